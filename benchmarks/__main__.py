@@ -5,7 +5,7 @@ from importlib import import_module
 
 from minhwa_lib import Study
 
-NAMES = ["encoding", "heads", "statistics", "deletion", "label_errors", "locating", "scale", "commands"]
+NAMES = ["encoding", "heads", "statistics", "deletion", "label_errors", "crop_search", "scale", "commands"]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(usage=__doc__)

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.timing import empty_cache, report, timed
-from minhwa_lib.resources import SHIPPED
+from minhwa_lib._util.resources import SHIPPED
 
 
 def main(study):

@@ -7,7 +7,7 @@ from cleanlab.filter import find_label_issues
 from minhwa_lib.models.blend import Blend
 from minhwa_lib.models.validation import gather
 from minhwa_lib.protocols.outcomes import Name, Predictions
-from minhwa_lib.study.desk import disputed
+from minhwa_lib.study.worklists import disputed
 
 
 def trial(study, seed):

@@ -10,15 +10,15 @@ from typing import Any
 
 # Resolved on first use, so that `minhwa --help` and `minhwa check` never import torch.
 _PUBLIC = {
-    "InputError": "errors",
+    "InputError": "_util.errors",
     "Study": "study.study",
-    "build": "report.build",
-    "gather_metrics": "report.sweep",
+    "build": "publish.building",
+    "gather_metrics": "publish.sweep",
     "load_corpus": "corpus.loading",
     "open_chapter": "report.page",
-    "predict": "study.predict",
-    "release": "report.release",
-    "search": "study.search",
+    "predict": "deploy.prediction",
+    "release": "publish.releasing",
+    "search": "deploy.searching",
 }
 __all__ = list(_PUBLIC)
 

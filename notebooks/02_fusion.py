@@ -19,8 +19,8 @@ lora_epochs = 10
 import numpy as np
 
 from minhwa_lib import open_chapter
-from minhwa_lib.corpus.needs import era_label
 from minhwa_lib.models.losses import LOSSES
+from minhwa_lib.protocols.needs import era_label
 from minhwa_lib.report import figures
 from minhwa_lib.report.wording import counted, listed
 

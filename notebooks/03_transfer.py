@@ -17,7 +17,7 @@ public = False
 import pandas as pd
 
 from minhwa_lib import open_chapter
-from minhwa_lib.corpus.needs import era_label
+from minhwa_lib.protocols.needs import era_label
 from minhwa_lib.report.wording import counted, listed, name
 
 page = open_chapter("transfer", globals())

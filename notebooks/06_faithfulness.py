@@ -21,8 +21,8 @@ from minhwa_lib import open_chapter
 from minhwa_lib.report import figures
 from minhwa_lib.report.wording import name
 from minhwa_lib.study import perturbation, symbols
+from minhwa_lib.study.best_maps import BestMaps
 from minhwa_lib.study.grounding import Grounding
-from minhwa_lib.study.locator import BestMaps
 
 page = open_chapter("faithfulness", globals())
 study = page.study

@@ -19,9 +19,9 @@ import pandas as pd
 
 from minhwa_lib import open_chapter
 from minhwa_lib.analysis.confounds import erase, trends
-from minhwa_lib.corpus.needs import era_label
 from minhwa_lib.models.fusion import Concatenation
 from minhwa_lib.models.logistic import Logistic
+from minhwa_lib.protocols.needs import era_label
 from minhwa_lib.protocols.outcomes import Name
 from minhwa_lib.report import figures
 from minhwa_lib.study.audit import main_sources

@@ -19,10 +19,10 @@ import pandas as pd
 
 from minhwa_lib import open_chapter
 from minhwa_lib.analysis.calibration import tempered
+from minhwa_lib.deploy.training import train_final
 from minhwa_lib.report.wording import counted, listed
-from minhwa_lib.study import desk
+from minhwa_lib.study import worklists
 from minhwa_lib.study.grounding import Grounding, vocabularies
-from minhwa_lib.study.training import train_final
 
 page = open_chapter("curator", globals())
 study = page.study
@@ -40,7 +40,7 @@ tallies = []
 
 # %%
 if page.allows(study.obstacle("P1")):
-    disputed = page.worklist("disputed", desk.disputed(study.classify("best")), "The records most in dispute.")
+    disputed = page.worklist("disputed", worklists.disputed(study.classify("best")), "The records most in dispute.")
     tallies.append(counted(len(disputed), "disputed label"))
     if len(top := disputed.head(8)):
         titles = [f"{study.ids[row]}\n{each['catalogued']}\n→ {each['suggested']}?" for row, each in top.iterrows()]
@@ -56,7 +56,7 @@ if page.allows(study.obstacle("P1")):
 grounding = Grounding(study) if page.has("objects") and vocabularies(study) else None
 grounding = grounding if grounding and page.allows(grounding.obstacle) else None
 if grounding:
-    unseen, unnamed = desk.symbol_mismatches(grounding)
+    unseen, unnamed = worklists.symbol_mismatches(grounding)
     unseen = page.worklist("named_not_seen", unseen, "Named in the record, but least visible in the picture.")
     unnamed = page.worklist("seen_not_named", unnamed, "Most visible in the picture, but not named in the record.")
     tallies.append(f"{len(unseen):,} symbols named but not seen, {len(unnamed):,} seen but not named")
@@ -93,7 +93,7 @@ page.say(f"The search index holds {counted(len(study), 'painting')}.")
 # The saved models suggest a class for every empty cell. Mind the last column.
 
 # %%
-blanks = page.worklist("suggestions", desk.blank_labels(study, saved), "The most confident suggestions.")
+blanks = page.worklist("suggestions", worklists.blank_labels(study, saved), "The most confident suggestions.")
 tallies.append(counted(len(blanks), "suggestion") + " for blank labels")
 if blanks.empty:
     page.say("There is no blank label that a model could fill.")
@@ -109,7 +109,7 @@ if page.allows(
     if len(names) > 1
     else 'To sort the paintings by class names of your own, build with `-p classes "tiger; peony; landscape"`.'
 ):
-    page.worklist("zero_shot", desk.named_classes(study, names), "The clearest matches to your class names.")
+    page.worklist("zero_shot", worklists.named_classes(study, names), "The clearest matches to your class names.")
 
 # %% [markdown]
 # ## Likely duplicates
@@ -117,7 +117,7 @@ if page.allows(
 # These pairs show the same picture, detail for detail. They may be one work entered twice, or a work and its copy.
 
 # %%
-twins = desk.duplicates(study)
+twins = worklists.duplicates(study)
 twins = twins[
     pd.Series(page.showable[twins.index], twins.index).groupby(twins["pair"].to_numpy()).transform("all").to_numpy(bool)
 ]

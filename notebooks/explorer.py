@@ -15,12 +15,12 @@ public = False
 
 # %%
 from minhwa_lib import open_chapter
-from minhwa_lib.corpus.needs import missing
+from minhwa_lib.protocols.needs import missing
 from minhwa_lib.report.viewer import Explorer
 from minhwa_lib.report.viewer.exhibition import Exhibition
+from minhwa_lib.study.best_maps import BestMaps
 from minhwa_lib.study.examples import one_per_class
 from minhwa_lib.study.grounding import Grounding
-from minhwa_lib.study.locator import BestMaps
 from minhwa_lib.study.perturbation import surrogates
 
 page = open_chapter("explorer", globals())

@@ -5,9 +5,9 @@ import pytest
 import yaml
 from hypothesis import settings
 
-from minhwa_lib.corpus.demo.generate import generate
-from minhwa_lib.corpus.demo.options import DemoOptions
+from minhwa_lib.corpus.generated import DemoOptions
 from minhwa_lib.corpus.loading import DEMO
+from minhwa_lib.demo.generate import generate
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")

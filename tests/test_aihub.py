@@ -5,16 +5,16 @@ import re
 
 import pandas as pd
 import pytest
+from aihub_trees import write_aihub_tree
 
-from minhwa_lib.corpus.demo.aihub import write_aihub_tree
-from minhwa_lib.corpus.demo.generate import generate
-from minhwa_lib.corpus.demo.options import DemoOptions
-from minhwa_lib.corpus.drafting.draft import draft_manifest
+from minhwa_lib._util.errors import InputError
+from minhwa_lib.corpus.generated import DemoOptions
 from minhwa_lib.corpus.hwamok import hwamok_table
 from minhwa_lib.corpus.images import load_picture
 from minhwa_lib.corpus.loading import load_corpus
 from minhwa_lib.corpus.masking import masker_for
-from minhwa_lib.errors import InputError
+from minhwa_lib.demo.generate import generate
+from minhwa_lib.ingest.drafting.draft import draft_manifest
 
 FIELDS = {"composition", "production", "symbolism", "keyword", "summary", "object1", "object2"}
 

@@ -12,8 +12,8 @@ from skimage.feature import graycomatrix, graycoprops
 from sklearn.datasets import make_blobs, make_circles
 from sklearn.metrics import adjusted_rand_score
 
+from minhwa_lib._util.errors import InputError
 from minhwa_lib.corpus.images import Picture
-from minhwa_lib.errors import InputError
 from minhwa_lib.features.descriptors import Descriptors, describe
 from minhwa_lib.features.extraction import Features
 from minhwa_lib.models import clustering

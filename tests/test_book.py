@@ -17,8 +17,8 @@ from playwright.sync_api import sync_playwright
 from minhwa_lib import InputError, build, predict, search
 from minhwa_lib.analysis.verdicts import COLUMNS, KEY
 from minhwa_lib.cli import one_value_per_option
-from minhwa_lib.report.chapters import Chapter, ChapterError, all_chapters
-from minhwa_lib.report.release import release
+from minhwa_lib.publish.chapters import Chapter, ChapterError, all_chapters
+from minhwa_lib.publish.releasing import release
 
 HOSTILE = "<script>window.hacked=1</script> {{ x }} `y` $a_b$"
 SECRET = "zanzibarish"
@@ -187,7 +187,7 @@ def test_only_a_changed_chapter_runs_again_and_a_failure_spares_the_book(run, ma
 
     before = (out / "run.json").read_bytes()
     (broken := tmp_path / "01_dataset.py").write_text('# %% tags=["parameters"]\nseed = 0\n\n# %%\n1 / 0\n')
-    monkeypatch.setattr("minhwa_lib.report.build.all_chapters", lambda: [Chapter(broken), *all_chapters()[1:]])
+    monkeypatch.setattr("minhwa_lib.publish.building.all_chapters", lambda: [Chapter(broken), *all_chapters()[1:]])
     with pytest.raises(ChapterError, match="ZeroDivisionError"):
         build(manifest, out, parameters=PARAMETERS)
     assert (out / "run.json").read_bytes() == before

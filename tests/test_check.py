@@ -6,10 +6,10 @@ import sys
 import pytest
 from PIL import Image
 
-from minhwa_lib.corpus.check import check_manifest
+from minhwa_lib._util.errors import InputError
 from minhwa_lib.corpus.loading import load_corpus
-from minhwa_lib.corpus.needs import CHAPTER_NEEDS, era_label, missing, unmet
-from minhwa_lib.errors import InputError
+from minhwa_lib.ingest.check import check_manifest
+from minhwa_lib.protocols.needs import CHAPTER_NEEDS, era_label, missing, unmet
 
 KEYS = {
     "source": "museum",

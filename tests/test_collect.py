@@ -13,12 +13,12 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from minhwa_lib._util.errors import InputError
 from minhwa_lib.cli.collection import collect
-from minhwa_lib.corpus.collect import museums, web
-from minhwa_lib.corpus.collect.download import download
-from minhwa_lib.corpus.collect.query import Query, parse_query
 from minhwa_lib.corpus.loading import load_corpus
-from minhwa_lib.errors import InputError
+from minhwa_lib.ingest.collect import museums, web
+from minhwa_lib.ingest.collect.download import download
+from minhwa_lib.ingest.collect.query import Query, parse_query
 
 Image.effect_noise((40, 30), 50).save(buffer := io.BytesIO(), "JPEG")
 JPEG = buffer.getvalue()

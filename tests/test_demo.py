@@ -10,16 +10,16 @@ from collections import Counter, defaultdict
 import cv2
 import numpy as np
 import pytest
+from aihub_trees import write_aihub_tree
 from PIL import Image
 from pydantic import ValidationError
 
-from minhwa_lib.corpus.demo.aihub import write_aihub_tree
-from minhwa_lib.corpus.demo.captions import caption_painting, hwamok_of
-from minhwa_lib.corpus.demo.generate import generate
-from minhwa_lib.corpus.demo.options import DemoOptions
-from minhwa_lib.corpus.demo.phrases import ARRANGEMENTS, with_particle
-from minhwa_lib.corpus.demo.plan import MUSEUMS, Stream, plan_works, random_stream
-from minhwa_lib.corpus.demo.vocabulary import ERAS, GENRES, SYMBOLS
+from minhwa_lib.corpus.generated import DemoOptions
+from minhwa_lib.demo.captions import caption_painting, hwamok_of
+from minhwa_lib.demo.generate import generate
+from minhwa_lib.demo.phrases import ARRANGEMENTS, with_particle
+from minhwa_lib.demo.plan import MUSEUMS, Stream, plan_works, random_stream
+from minhwa_lib.demo.vocabulary import ERAS, GENRES, SYMBOLS
 
 SMALL = DemoOptions(paintings=64)
 DOMINANT = "Demo Museum A"

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from minhwa_lib import InputError
-from minhwa_lib.files import write_csv
-from minhwa_lib.report.folder import RunFolder
+from minhwa_lib._util.files import write_csv
+from minhwa_lib.publish.run_folder import RunFolder
 
 
 def publish(run, files):

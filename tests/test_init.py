@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from minhwa_lib._util.errors import InputError
 from minhwa_lib.cli.collection import init
-from minhwa_lib.corpus.drafting.draft import draft_manifest
 from minhwa_lib.corpus.finding import match_accessions
 from minhwa_lib.corpus.loading import load_corpus
-from minhwa_lib.errors import InputError
+from minhwa_lib.ingest.drafting.draft import draft_manifest
 
 
 def fill(folder, names, table=None, encoding="utf-8"):

@@ -7,11 +7,11 @@ import unicodedata
 import pytest
 from PIL import Image
 
+from minhwa_lib._util.errors import InputError
+from minhwa_lib._util.resources import DATA
 from minhwa_lib.corpus.images import Picture
 from minhwa_lib.corpus.loading import load_corpus
 from minhwa_lib.corpus.manifest import read_manifest
-from minhwa_lib.errors import InputError
-from minhwa_lib.resources import DATA
 
 BASE = "catalogue: p.csv\nid: id\nimage: image\n"
 CROPS = "crops: {catalogue: c.csv, painting: painting, box: [x, y, w, h], targets: {objects: what}%s}\n"

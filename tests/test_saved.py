@@ -8,8 +8,8 @@ import pytest
 from safetensors.numpy import save_file
 
 from minhwa_lib import search
-from minhwa_lib.study.predict import classify
-from minhwa_lib.study.saved import Saved
+from minhwa_lib.deploy.prediction import classify
+from minhwa_lib.deploy.saved import Saved
 
 ARRAYS = {
     "classifiers/0/mean": np.float32([1, 0]),

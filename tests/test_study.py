@@ -12,9 +12,9 @@ from minhwa_lib.models.head import HIDDEN
 from minhwa_lib.models.lora import Lora
 from minhwa_lib.protocols.splits import Split
 from minhwa_lib.study import symbols
+from minhwa_lib.study.best_maps import BestMaps
 from minhwa_lib.study.boxes import crop_boxes
 from minhwa_lib.study.grounding import Grounding
-from minhwa_lib.study.locator import BestMaps
 
 
 def rewrite(file, change):

@@ -11,9 +11,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from minhwa_lib._util.errors import InputError
 from minhwa_lib.corpus import cells, tables
 from minhwa_lib.corpus.tables import read_table
-from minhwa_lib.errors import InputError
 
 HEADER = ["id", "image", "genre", "keywords", "description"]
 ROWS = [

@@ -5,7 +5,7 @@ import pytest
 
 from minhwa_lib import gather_metrics
 from minhwa_lib.features.checkpoints import CLIP, CLIP_B32
-from minhwa_lib.report.chapters import all_chapters
+from minhwa_lib.publish.chapters import all_chapters
 
 CHAPTERS = ("dataset", "fusion", "faithfulness", "confound", "findings")
 LEAN = {

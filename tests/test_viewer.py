@@ -19,15 +19,15 @@ import yaml
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
+from minhwa_lib._util.errors import InputError
 from minhwa_lib.analysis.faithfulness import perturbation_curves
 from minhwa_lib.cli.lab import NOTEBOOK, lab
 from minhwa_lib.corpus.loading import load_corpus
-from minhwa_lib.errors import InputError
 from minhwa_lib.models.fusion import LinearHead
 from minhwa_lib.report.viewer import Explorer
 from minhwa_lib.report.viewer.bundle import book_markup
+from minhwa_lib.report.viewer.data import ViewerData
 from minhwa_lib.report.viewer.exhibition import Exhibition
-from minhwa_lib.report.viewer.folder import ViewerFolder
 from minhwa_lib.study.grounding import Evidence
 
 COUNT, SCROLL, HOSTILE, HIDDEN = 90, 1, 2, 3
@@ -279,7 +279,7 @@ def test_mistakes_are_explained(run, tmp_path):
     with pytest.raises(InputError, match="no painting 'w3'"):
         Explorer(run, painting=f"w{HIDDEN}")
     with pytest.raises(ValueError, match="not one of"):
-        ViewerFolder(run).read("../../run.json")
+        ViewerData(run).read("../../run.json")
 
 
 def test_an_edited_notebook_is_kept(run, tmp_path, monkeypatch):

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import softmax
 
-from minhwa_lib.features.progress import chunks
+from minhwa_lib._util.progress import chunks
 
 COVERAGE = 0.9
 FAMILIAR_SHARE = 0.95

@@ -4,8 +4,8 @@ import sys
 
 import typer
 
+from minhwa_lib._util.errors import InputError
 from minhwa_lib.cli import book, collection, lab, use
-from minhwa_lib.errors import InputError
 
 app = typer.Typer(
     help="An executable book that analyses painting collections.",

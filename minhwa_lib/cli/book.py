@@ -19,8 +19,8 @@ def build(
     device: Device = "auto",
 ) -> None:
     """Run the chapters on a collection and render the book."""
-    from minhwa_lib.report.build import build as build_book
-    from minhwa_lib.report.chapters import ChapterError, parse_value
+    from minhwa_lib.publish.building import build as build_book
+    from minhwa_lib.publish.chapters import ChapterError, parse_value
 
     given = {name: parse_value(value) for name, _, value in (each.partition("=") for each in parameter or [])}
     try:
@@ -42,7 +42,7 @@ def encode(
     """Fill the feature store, in the user's cache folder or $MINHWA_CACHE."""
     from minhwa_lib.corpus.loading import load_corpus
     from minhwa_lib.features.checkpoints import CLIP, SIGLIP, find_checkpoint
-    from minhwa_lib.features.cluster import workers_of
+    from minhwa_lib.features.remote import workers_of
     from minhwa_lib.features.runtime import Runtime, unload_networks
     from minhwa_lib.features.text import TextEncoder
     from minhwa_lib.study.encoded import EncodedCorpus

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from minhwa_lib.errors import InputError
+from minhwa_lib._util.errors import InputError
 
 
 def _say(*lines: str) -> None:
@@ -21,7 +21,7 @@ def init(
     overview: Annotated[bool, typer.Option("--overview", help="AI Hub: keep the overview caption.")] = False,
 ) -> None:
     """Draft FOLDER/manifest.yml from the images and catalogue there, and say what was guessed."""
-    from minhwa_lib.corpus.drafting.draft import draft_manifest
+    from minhwa_lib.ingest.drafting.draft import draft_manifest
 
     draft = draft_manifest(folder, catalogue=catalogue, encoding=encoding, overview=overview)
     _say(*draft.notes, f"Wrote {draft.manifest}", f'Read it, then run: minhwa check "{draft.manifest}"')
@@ -29,7 +29,7 @@ def init(
 
 def check(manifest: Annotated[Path, typer.Argument(help="The collection's manifest.")]) -> None:
     """List a manifest's problems, the chapters it supports and roughly how long a build takes. Loads no model."""
-    from minhwa_lib.corpus.check import check_manifest
+    from minhwa_lib.ingest.check import check_manifest
 
     _say(*check_manifest(manifest))
 
@@ -46,8 +46,8 @@ def collect(
     limit: Annotated[int | None, typer.Option(min=1, help="The most works to take from each source.")] = None,
 ) -> None:
     """Download open-access paintings, with a catalogue and a manifest. Without QUERY, Korean painting."""
-    from minhwa_lib.corpus.collect.download import download
-    from minhwa_lib.corpus.collect.query import parse_query
+    from minhwa_lib.ingest.collect.download import download
+    from minhwa_lib.ingest.collect.query import parse_query
 
     result = download(parse_query(query, museum or []), out, limit=limit, report=_say)
     if result.manifest:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from minhwa_lib.resources import LIBRARY
+from minhwa_lib._util.resources import LIBRARY
 
 NOTEBOOK = "explore.ipynb"
 CELLS = (
@@ -26,7 +26,7 @@ OFFLINE = (
 def _write_notebook(path: Path) -> None:
     import nbformat
 
-    from minhwa_lib.files import write_text
+    from minhwa_lib._util.files import write_text
 
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     cells = [nbformat.v4.new_code_cell(source) for source in CELLS]
@@ -39,11 +39,11 @@ def lab(
     browser: Annotated[bool, typer.Option(help="Open a browser, or only print the address.")] = True,
 ) -> None:
     """Open JupyterLab on a run, with the explorer one keystroke away."""
-    from minhwa_lib.report.folder import read_record
-    from minhwa_lib.report.viewer.folder import ViewerFolder
+    from minhwa_lib.publish.run_folder import read_record
+    from minhwa_lib.report.viewer.data import ViewerData
 
     read_record(run)
-    ViewerFolder(run).index()
+    ViewerData(run).index()
     if not (run / NOTEBOOK).exists():
         _write_notebook(run / NOTEBOOK)
 

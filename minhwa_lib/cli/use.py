@@ -17,7 +17,7 @@ def predict(
     device: Device = "auto",
 ) -> None:
     """Label new paintings, and find their symbols."""
-    from minhwa_lib.study.predict import predict as predict_paintings
+    from minhwa_lib.deploy.prediction import predict as predict_paintings
 
     table = predict_paintings(run, images, out, device)
     unlike, unreadable = (table["unlike the collection"] == "yes").sum(), (table["problem"] != "").sum()
@@ -36,7 +36,7 @@ def search(
     device: Device = "auto",
 ) -> None:
     """Find paintings by words, by object or by an example image."""
-    from minhwa_lib.study.search import search as search_paintings
+    from minhwa_lib.deploy.searching import search as search_paintings
 
     for work, name, score in search_paintings(run, query, by_object=by_object, top=top, device=device).to_numpy():
         typer.echo(f"{score:.3f}\t{work}\t{' '.join(name.split())}")
@@ -46,6 +46,6 @@ def release(
     run: Run, out: Annotated[Path | None, typer.Option(help="Where to write. By default, RUN/release.")] = None
 ) -> None:
     """Write what may be published: the book, results, folds, weights, counts, figures and tables."""
-    from minhwa_lib.report.release import release as release_run
+    from minhwa_lib.publish.releasing import release as release_run
 
     typer.echo(f"The release is in {release_run(run, out)}")

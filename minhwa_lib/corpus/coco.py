@@ -8,10 +8,10 @@ from typing import Annotated
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from minhwa_lib._util.errors import InputError
 from minhwa_lib.corpus.finding import name_key
 from minhwa_lib.corpus.images import ImageError, read_size
 from minhwa_lib.corpus.manifest import is_coco
-from minhwa_lib.errors import InputError
 
 _SHAPE_TOLERANCE = 0.02
 

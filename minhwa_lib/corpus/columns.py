@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from minhwa_lib._util.errors import suggest
 from minhwa_lib.corpus.cells import known, number, plain_text, tidy
 from minhwa_lib.corpus.finding import Finder
 from minhwa_lib.corpus.images import Box
 from minhwa_lib.corpus.manifest import BoxColumns, Caption, Terms
 from minhwa_lib.corpus.tables import find_columns
-from minhwa_lib.errors import suggest
 
 _THOUSANDS = re.compile(r"[1-9]\d?\.\d{3}")
 

@@ -6,7 +6,7 @@ from functools import cache
 
 from pydantic import TypeAdapter
 
-from minhwa_lib.resources import DATA
+from minhwa_lib._util.resources import DATA
 
 
 @dataclass(frozen=True)

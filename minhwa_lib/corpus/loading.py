@@ -1,5 +1,7 @@
 """From a manifest to a `Corpus`, without decoding any image."""
 
+import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,31 +11,31 @@ from pathlib import Path
 import pandas as pd
 from filelock import FileLock
 
+from minhwa_lib._util.errors import InputError
+from minhwa_lib._util.resources import DATA, LIBRARY, cache_folder, fingerprint, source_hash
 from minhwa_lib.corpus.corpus import Corpus
 from minhwa_lib.corpus.crops import no_crops, read_crops
-from minhwa_lib.corpus.demo.options import DemoOptions
 from minhwa_lib.corpus.finding import Finder, list_images
 from minhwa_lib.corpus.folds import read_folds
+from minhwa_lib.corpus.generated import DemoOptions
 from minhwa_lib.corpus.images import Picture
 from minhwa_lib.corpus.manifest import Manifest, read_manifest
 from minhwa_lib.corpus.paintings import id_column, open_catalogue, read_paintings
-from minhwa_lib.errors import InputError
-from minhwa_lib.resources import DATA, LIBRARY, cache_folder, fingerprint, source_hash
 
 DEMO = DATA / "demo.yml"
 MAX_PROBLEMS_SHOWN = 40
 
 
 def _generated(options: DemoOptions) -> Path:
-    folder = cache_folder() / "demo" / fingerprint(options.model_dump(), source_hash(LIBRARY / "corpus" / "demo"))
+    """The folder of a generated collection. The generator is a program of its own, which no analysis imports."""
+    folder = cache_folder() / "demo" / fingerprint(options.model_dump(), source_hash(LIBRARY / "demo"))
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         if not folder.is_dir():
-            from minhwa_lib.corpus.demo.generate import generate
-
             with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-                generate(Path(scratch) / "demo", options)
-                (Path(scratch) / "demo").rename(folder)
+                drawn = Path(scratch) / "demo"
+                subprocess.run([sys.executable, "-m", "minhwa_lib.demo", drawn, options.model_dump_json()], check=True)
+                drawn.rename(folder)
     return folder
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, field_validator, model_validator
 
-from minhwa_lib.corpus.demo.options import DemoOptions
+from minhwa_lib.corpus.generated import DemoOptions
 from minhwa_lib.corpus.settings import Section, read_settings
 
 Language = Literal["en", "ko"]

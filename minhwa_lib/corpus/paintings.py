@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from minhwa_lib._util.errors import InputError
 from minhwa_lib.corpus.cells import is_yes, known, one_spelling, plain_text, tidy, web_link
 from minhwa_lib.corpus.columns import Columns
 from minhwa_lib.corpus.finding import Finder, is_image, list_images, match_accessions
 from minhwa_lib.corpus.images import Picture
 from minhwa_lib.corpus.manifest import Manifest
 from minhwa_lib.corpus.tables import read_table
-from minhwa_lib.errors import InputError
 
 
 def _folder_table(folder: Path, root: Path, label: str) -> pd.DataFrame:

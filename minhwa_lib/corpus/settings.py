@@ -8,7 +8,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
-from minhwa_lib.errors import InputError, suggest
+from minhwa_lib._util.errors import InputError, suggest
 
 Model = TypeVar("Model", bound=BaseModel)
 

@@ -13,8 +13,8 @@ from typing import Any
 import pandas as pd
 from clevercsv import Detector
 
+from minhwa_lib._util.errors import InputError
 from minhwa_lib.corpus.cells import spelling_key, tidy
-from minhwa_lib.errors import InputError
 
 Grid = list[list[str]]
 

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from minhwa_lib.errors import InputError
+from minhwa_lib._util.errors import InputError
 
 CLIP = "hf-hub:timm/vit_base_patch16_clip_224.openai"
 CLIP_B32 = "hf-hub:timm/vit_base_patch32_clip_224.openai"

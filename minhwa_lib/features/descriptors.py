@@ -5,10 +5,10 @@ import numpy as np
 from PIL import Image
 from skimage.feature import graycomatrix, local_binary_pattern
 
+from minhwa_lib._util.resources import fingerprint
 from minhwa_lib.corpus.images import Decoded
 from minhwa_lib.features.store import Arrays
 from minhwa_lib.features.views import PREPROCESSING
-from minhwa_lib.resources import fingerprint
 
 BLOCKS = ("rgb", "hsv", "histogram", "lbp", "glcm")
 SIDE = 256

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from minhwa_lib._util.errors import InputError
+from minhwa_lib._util.progress import chunks, run_all
+from minhwa_lib._util.resources import fingerprint
 from minhwa_lib.corpus.images import ImageError, Picture, decode, file_stamp, open_file
-from minhwa_lib.errors import InputError
-from minhwa_lib.features.progress import chunks, run_all
 from minhwa_lib.features.store import Store
 from minhwa_lib.features.views import ImageEncoder, View
-from minhwa_lib.resources import fingerprint
 
 DECODED_SHORT_SIDE = 448  # twice the encoders' input, so that a JPEG's fast reduction does not show
 SLOW_TO_HASH = 1 << 20

@@ -19,9 +19,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from minhwa_lib.errors import InputError, suggest
+from minhwa_lib._util.errors import InputError, suggest
+from minhwa_lib._util.progress import CORES
+from minhwa_lib._util.resources import fingerprint
 from minhwa_lib.features.store import Arrays, Store
-from minhwa_lib.resources import fingerprint
 
 if TYPE_CHECKING:
     from minhwa_lib.features.towers import Tower
@@ -34,7 +35,6 @@ Network = Callable[[np.ndarray], Arrays]
 PRECISIONS = ("auto", "int8", "fp16", "fp32")
 ACTIVATION_GROUP = 64  # activations share a scale in groups of this size; larger groups blur the patch tokens
 MIN_COSINE = 0.98
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 _networks: dict[tuple[str, Runtime], Network] = {}
 _loading = threading.Lock()

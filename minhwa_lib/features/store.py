@@ -9,8 +9,8 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from minhwa_lib.files import replacing
-from minhwa_lib.resources import cache_folder
+from minhwa_lib._util.files import replacing
+from minhwa_lib._util.resources import cache_folder
 
 Arrays = dict[str, np.ndarray]
 

@@ -12,15 +12,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from minhwa_lib._util.progress import chunks, run_all
+from minhwa_lib._util.resources import fingerprint
 from minhwa_lib.corpus.manifest import Caption
 from minhwa_lib.features.checkpoints import Checkpoint
 from minhwa_lib.features.extraction import unit
-from minhwa_lib.features.progress import chunks, run_all
 from minhwa_lib.features.runtime import Runtime
 from minhwa_lib.features.store import Store
 from minhwa_lib.features.tokenizing import fitting_pieces, load_tokenizer
 from minhwa_lib.features.views import PREPROCESSING
-from minhwa_lib.resources import fingerprint
 
 if TYPE_CHECKING:
     from minhwa_lib.features.towers import Tower

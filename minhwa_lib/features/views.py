@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 from PIL import Image, ImageOps, ImageStat
 
+from minhwa_lib._util.resources import fingerprint
 from minhwa_lib.corpus.images import Decoded
 from minhwa_lib.features.checkpoints import Checkpoint
 from minhwa_lib.features.runtime import Runtime
 from minhwa_lib.features.store import Arrays
-from minhwa_lib.resources import fingerprint
 
 if TYPE_CHECKING:
     from minhwa_lib.features.towers import Tower

@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler, normalize
 from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import ThreadpoolController
 
-from minhwa_lib.features.progress import run_all
+from minhwa_lib._util.progress import run_all
 from minhwa_lib.features.store import Arrays
 
 PERPLEXITY = 30

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from minhwa_lib.features.progress import chunks
+from minhwa_lib._util.progress import chunks
 from minhwa_lib.models.head import Head, Prepared, Scaler
 from minhwa_lib.models.losses import Loss, asymmetric_loss
 from minhwa_lib.models.validation import Inputs

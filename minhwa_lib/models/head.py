@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
-from minhwa_lib.features.progress import chunks
+from minhwa_lib._util.progress import chunks
 from minhwa_lib.features.store import Arrays
 from minhwa_lib.models.losses import Loss, classification_loss
 from minhwa_lib.models.validation import Inputs

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from minhwa_lib.errors import InputError
+from minhwa_lib._util.errors import InputError
 from minhwa_lib.features.views import ImageEncoder
 from minhwa_lib.models.head import HIDDEN, Head, Prepared, Scaler
 from minhwa_lib.models.validation import Inputs

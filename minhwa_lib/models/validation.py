@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from minhwa_lib.features.progress import run_all
+from minhwa_lib._util.progress import run_all
 from minhwa_lib.features.store import Arrays
 from minhwa_lib.protocols.splits import Split
 

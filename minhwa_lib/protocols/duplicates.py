@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from minhwa_lib.features.progress import chunks, run_all
+from minhwa_lib._util.progress import chunks, run_all
 from minhwa_lib.protocols.matching import Keypoints, align, find_keypoints
 
 NEIGHBOURS = 4

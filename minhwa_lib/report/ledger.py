@@ -9,12 +9,12 @@ from typing import Any
 
 import pandas as pd
 
+from minhwa_lib._util.files import write_csv
+from minhwa_lib._util.resources import DATA, fingerprint
 from minhwa_lib.analysis.claims import CONTENT, ERA, TARGET
 from minhwa_lib.analysis.verdicts import COLUMNS, KEY, judge
-from minhwa_lib.files import write_csv
 from minhwa_lib.protocols.bootstrap import Estimate
 from minhwa_lib.protocols.outcomes import Name, Outcome
-from minhwa_lib.resources import DATA, fingerprint
 
 
 def read_metrics(path: Path) -> pd.DataFrame:

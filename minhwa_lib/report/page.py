@@ -18,10 +18,10 @@ from IPython import get_ipython
 from IPython.display import display
 from matplotlib.figure import Figure
 
+from minhwa_lib._util.errors import InputError, suggest
+from minhwa_lib._util.files import replacing, write_csv, write_text
 from minhwa_lib.analysis.overlay import overlay
-from minhwa_lib.corpus.needs import missing, unmet
-from minhwa_lib.errors import InputError, suggest
-from minhwa_lib.files import replacing, write_csv, write_text
+from minhwa_lib.protocols.needs import missing, unmet
 from minhwa_lib.protocols.outcomes import Predictions
 from minhwa_lib.report import figures, tables, wording
 from minhwa_lib.report.ledger import Ledger

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from minhwa_lib.features.progress import run_all
+from minhwa_lib._util.progress import run_all
 from minhwa_lib.report.figures import BLUE, GREEN, GREY, ORANGE, PINK, SKY, VERMILION
 
 WIDTH, HEIGHT, MARGIN = 760, 560, 18

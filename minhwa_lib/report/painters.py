@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from minhwa_lib.corpus.needs import MIN_WORKS_PER_PAINTER
+from minhwa_lib._util.resources import DATA
+from minhwa_lib.protocols.needs import MIN_WORKS_PER_PAINTER
 from minhwa_lib.report import wording
 from minhwa_lib.report.wording import counted, listed
-from minhwa_lib.resources import DATA
 
 if TYPE_CHECKING:
     from minhwa_lib.protocols.clusterings import Clusterings

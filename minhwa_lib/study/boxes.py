@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from minhwa_lib.analysis.localisation import agreement, centre_of_canvas, coverage
-from minhwa_lib.analysis.locating import Locator
+from minhwa_lib._util.progress import run_all
+from minhwa_lib.analysis.box_agreement import agreement, centre_of_canvas, coverage
+from minhwa_lib.analysis.crop_search import CropFinder
 from minhwa_lib.corpus.images import load_picture
 from minhwa_lib.features.extraction import picture_key
-from minhwa_lib.features.progress import run_all
 from minhwa_lib.features.store import Arrays
 from minhwa_lib.protocols.outcomes import Name, Outcome
 from minhwa_lib.study.grounding import Grounding
@@ -29,7 +29,7 @@ def crop_boxes(study: Study) -> np.ndarray:
         painting, pictures = corpus.paintings["picture"][rows[crops[0]]], corpus.crops["picture"][crops]
 
         def compute() -> Arrays:
-            locator = Locator(np.asarray(load_picture(painting, 900).image))
+            locator = CropFinder(np.asarray(load_picture(painting, 900).image))
             return {"boxes": np.stack([locator.locate(np.asarray(load_picture(crop).image)) for crop in pictures])}
 
         return remember(compute, [picture_key(each) for each in (painting, *pictures)])["boxes"]

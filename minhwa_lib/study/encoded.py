@@ -10,13 +10,13 @@ import pandas as pd
 from PIL import Image
 from scipy.special import softmax
 
+from minhwa_lib._util.errors import InputError
+from minhwa_lib._util.progress import chunks
 from minhwa_lib.corpus.corpus import Corpus
 from minhwa_lib.corpus.images import Picture
 from minhwa_lib.corpus.masking import masker_for
-from minhwa_lib.errors import InputError
 from minhwa_lib.features.checkpoints import CLIP, SIGLIP, find_checkpoint
 from minhwa_lib.features.extraction import Features, embeddings, extract, unit
-from minhwa_lib.features.progress import chunks
 from minhwa_lib.features.prompts import embed_names, spoken
 from minhwa_lib.features.runtime import Runtime
 from minhwa_lib.features.text import TextEncoder, embed_fields, field_texts, language_of

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from minhwa_lib.analysis.localisation import layout
+from minhwa_lib._util.progress import chunks
+from minhwa_lib.analysis.box_agreement import layout
 from minhwa_lib.corpus.masking import masker_for
 from minhwa_lib.corpus.vocabulary import Vocabulary, build_vocabulary
 from minhwa_lib.features.extraction import Features, embeddings
-from minhwa_lib.features.progress import chunks
 from minhwa_lib.features.store import Arrays
 from minhwa_lib.features.views import GRID
 from minhwa_lib.models.detector import PAPER_SETTINGS, GlobalDetector, MilSettings, PatchMil, TextOracle

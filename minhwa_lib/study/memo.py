@@ -7,8 +7,8 @@ from importlib.metadata import version
 
 import numpy as np
 
+from minhwa_lib._util.resources import LIBRARY, fingerprint, source_hash
 from minhwa_lib.features.store import Arrays, Store
-from minhwa_lib.resources import LIBRARY, fingerprint, source_hash
 
 FITTING = ("protocols", "models")
 EVERYTHING = ("corpus", "features", *FITTING, "analysis", "study")

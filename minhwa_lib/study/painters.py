@@ -10,8 +10,8 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from minhwa_lib.corpus.needs import MIN_WORKS_PER_PAINTER
-from minhwa_lib.errors import InputError, suggest
+from minhwa_lib._util.errors import InputError, suggest
+from minhwa_lib._util.resources import DATA
 from minhwa_lib.features.checkpoints import CLIP_B32, find_checkpoint
 from minhwa_lib.features.descriptors import BLOCKS, Descriptors
 from minhwa_lib.features.extraction import Features, extract
@@ -27,9 +27,9 @@ from minhwa_lib.models.clustering import (
     z_scores,
 )
 from minhwa_lib.protocols.clusterings import Clusterings, commonest
+from minhwa_lib.protocols.needs import MIN_WORKS_PER_PAINTER
 from minhwa_lib.protocols.outcomes import Name
 from minhwa_lib.protocols.splits import FOLDS
-from minhwa_lib.resources import DATA
 from minhwa_lib.study.memo import FITTING, remember
 from minhwa_lib.study.study import Study
 

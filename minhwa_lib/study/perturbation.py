@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from PIL import Image
 
+from minhwa_lib._util.progress import chunks, run_all
 from minhwa_lib.analysis.faithfulness import keep_lowest, perturbation_curves
 from minhwa_lib.corpus.images import Decoded
 from minhwa_lib.features.extraction import unit
-from minhwa_lib.features.progress import chunks, run_all
 from minhwa_lib.features.store import Arrays
 from minhwa_lib.features.views import GRID
 from minhwa_lib.models.detector import normalised

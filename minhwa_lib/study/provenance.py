@@ -4,14 +4,14 @@ import platform
 from importlib.metadata import version
 from typing import Any
 
+from minhwa_lib._util.resources import fingerprint, library_hash
 from minhwa_lib.analysis.claims import CONTENT, ERA, STYLE, TARGET
 from minhwa_lib.corpus.corpus import Corpus
 from minhwa_lib.corpus.images import ImageError, Picture
-from minhwa_lib.corpus.needs import era_label
 from minhwa_lib.features.checkpoints import SIGLIP, find_checkpoint
 from minhwa_lib.features.extraction import picture_key
 from minhwa_lib.features.runtime import Runtime
-from minhwa_lib.resources import fingerprint, library_hash
+from minhwa_lib.protocols.needs import era_label
 
 PACKAGES = ("minhwa", "torch", "open_clip_torch", "transformers", "openvino", "scikit-learn", "numpy", "pillow")
 

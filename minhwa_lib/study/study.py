@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from minhwa_lib._util.errors import InputError, suggest
 from minhwa_lib.corpus.loading import load_corpus
 from minhwa_lib.corpus.masking import masker_for
-from minhwa_lib.corpus.needs import missing
 from minhwa_lib.corpus.vocabulary import Vocabulary, build_vocabulary
-from minhwa_lib.errors import InputError, suggest
 from minhwa_lib.features.checkpoints import CLIP
 from minhwa_lib.features.extraction import Features
 from minhwa_lib.features.runtime import Runtime
@@ -24,6 +23,7 @@ from minhwa_lib.models.lora import Lora
 from minhwa_lib.models.validation import Inputs, cross_validate, gather
 from minhwa_lib.protocols.bootstrap import RESAMPLES
 from minhwa_lib.protocols.duplicates import find_duplicates, merge_groups
+from minhwa_lib.protocols.needs import missing
 from minhwa_lib.protocols.outcomes import Move, Name, Outcome, Predictions
 from minhwa_lib.protocols.splits import FOLDS, Protocol, Split, deal, dominant_source, make_protocol
 from minhwa_lib.study.encoded import EncodedCorpus

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from minhwa_lib.report.viewer.folder import FOLDER
+from minhwa_lib.report.viewer.data import FOLDER
 
 HERE = Path(__file__).parent
 SCRIPTS = (

@@ -9,15 +9,15 @@ import numpy as np
 import torch
 
 from minhwa_lib.analysis.faithfulness import contributions, saliency
-from minhwa_lib.corpus.needs import era_label
 from minhwa_lib.features.text import field_texts
 from minhwa_lib.features.views import GRID
 from minhwa_lib.models.fusion import Concatenation
 from minhwa_lib.protocols.duplicates import nearest_neighbours
+from minhwa_lib.protocols.needs import era_label
 from minhwa_lib.protocols.outcomes import Predictions
-from minhwa_lib.report.viewer.folder import ViewerFolder, Work
+from minhwa_lib.report.viewer.data import Exhibit, ViewerData
+from minhwa_lib.study.best_maps import BestMaps
 from minhwa_lib.study.examples import SEEN, catalogued
-from minhwa_lib.study.locator import BestMaps
 from minhwa_lib.study.study import Study
 
 SIMILAR = 6
@@ -95,7 +95,7 @@ class Exhibition:
         arrays = {"added": added, "empty": empty, "saliency": gradient}
         return {"truth": truth} | {name: values.detach().cpu().numpy() for name, values in arrays.items()}
 
-    def _work(self, number: int) -> Work:
+    def _work(self, number: int) -> Exhibit:
         row = self.rows[number]
         card = dict(self._records[row])
         facts = {name: cells[row] for name, cells in self._facts.items() if cells[row]}
@@ -108,9 +108,9 @@ class Exhibition:
         if row in self._surrogates:
             details["surrogate"] = self._deletion(row)
         card |= {"label": facts.get(self.study.target, ""), "era": facts.get(self._era, "")} | self._cards[row]
-        return Work(self.study.previews.one(row).tobytes(), card, details)
+        return Exhibit(self.study.previews.one(row).tobytes(), card, details)
 
     def write(self, run: Path, opening: Iterable[int] = ()) -> None:
         """The viewer opens on the first row of `opening`, or else on its first painting."""
         start = next(map(self.rows.index, opening), 0)
-        ViewerFolder(run).write(self._about | {"start": start}, len(self.rows), self._work)
+        ViewerData(run).write(self._about | {"start": start}, len(self.rows), self._work)

@@ -6,9 +6,9 @@ from typing import Any
 import anywidget
 import traitlets
 
-from minhwa_lib.errors import InputError
+from minhwa_lib._util.errors import InputError
 from minhwa_lib.report.viewer.bundle import book_markup, widget_module
-from minhwa_lib.report.viewer.folder import ViewerFolder
+from minhwa_lib.report.viewer.data import ViewerData
 
 
 class Explorer(anywidget.AnyWidget):
@@ -35,7 +35,7 @@ class Explorer(anywidget.AnyWidget):
     matches: traitlets.List[str] = traitlets.List(traitlets.Unicode(), read_only=True).tag(sync=True)
 
     def __init__(self, run: str | Path = ".", **traits: Any) -> None:
-        self._folder = ViewerFolder(Path(run).absolute())
+        self._folder = ViewerData(Path(run).absolute())
         self._ids = {card["id"] for card in self._folder.index()["cards"]}
         super().__init__(**traits)
         self.on_msg(self._answer)

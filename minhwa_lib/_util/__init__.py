@@ -1,0 +1,1 @@
+"""Errors, files, shipped resources and progress: what every other package may use."""

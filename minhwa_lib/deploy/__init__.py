@@ -1,0 +1,1 @@
+"""Saved models, and what is done with them."""

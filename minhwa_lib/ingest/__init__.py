@@ -1,0 +1,1 @@
+"""Bringing a collection in: drafting its manifest, checking it, or downloading it."""

@@ -1,0 +1,1 @@
+"""Running the chapters, rendering the book and releasing it."""

@@ -1,0 +1,99 @@
+"""A run's folder. A build works in a staging area, and replaces only files that an earlier build recorded."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from minhwa_lib._util.errors import InputError
+from minhwa_lib._util.files import write_text
+
+FORMAT = 1
+RECORD = "run.json"
+STAGING = ".minhwa-staging"
+
+
+def read_record(run: Path) -> dict[str, Any]:
+    """The manifest, parameters and files of the last finished build."""
+    try:
+        record = json.loads((run / RECORD).read_bytes())
+        newer = record["minhwa_format"] > FORMAT
+    except (OSError, ValueError, KeyError, TypeError):
+        raise InputError(f"{run}: no readable {RECORD}, so this is not a run; `minhwa build --out` makes one") from None
+    if newer:
+        raise InputError(f"{run / RECORD}: written by a newer minhwa; upgrade to open it")
+    return record
+
+
+def listing(folder: Path) -> dict[str, tuple[int, int]]:
+    """Each file's relative name, and something that changes when it is written."""
+    files = ((file, file.stat()) for file in folder.rglob("*") if file.is_file())
+    return {file.relative_to(folder).as_posix(): (status.st_mtime_ns, status.st_ino) for file, status in files}
+
+
+def digest(file: Path) -> str:
+    return hashlib.sha256(file.read_bytes()).hexdigest()[:16] if file.is_file() else ""
+
+
+class RunFolder:
+    def __init__(self, run: Path) -> None:
+        self.run, self.staging = run, run / STAGING
+        self.previous: dict[str, Any] = {"chapters": {}, "files": []}
+
+    @contextmanager
+    def building(self) -> Iterator[None]:
+        try:
+            self.run.mkdir(parents=True, exist_ok=True)
+            (lock := FileLock(self.run / ".minhwa-lock")).acquire(timeout=0)
+        except Timeout:
+            raise InputError(
+                f"{self.run}: another build is writing here; wait for it, or choose another --out"
+            ) from None
+        except OSError as error:
+            raise InputError(f"{self.run}: {error.strerror}; choose a folder that you can write to") from None
+        try:
+            self._settle()
+            if (self.run / RECORD).exists():
+                self.previous = read_record(self.run)
+            self.refuse_to_overwrite(["html/index.html", "results/metrics.csv"])
+            self.staging.mkdir()
+            yield
+        finally:
+            try:
+                self._settle()
+            finally:
+                lock.release()
+
+    def refuse_to_overwrite(self, names: list[str]) -> None:
+        ours = set(self.previous["files"])
+        for name in names:
+            if name not in ours and (self.run / name).exists():
+                raise InputError(f"{self.run / name}: minhwa did not write this file; move it, or choose another --out")
+
+    def publish(self, record: dict[str, Any], kept: set[str]) -> None:
+        """Writing the record commits the build: from then on it is moved into place, by this command or the next."""
+        staged = sorted(listing(self.staging))
+        self.refuse_to_overwrite(staged)
+        files = sorted({*staged, *kept})
+        obsolete = sorted(set(self.previous["files"]) - set(files))
+        record = {"minhwa_format": FORMAT, **record, "files": files, "obsolete": obsolete}
+        write_text(self.staging / RECORD, json.dumps(record, indent=1, ensure_ascii=False))
+
+    def _settle(self) -> None:
+        """Finish a committed build, or throw away one that was not."""
+        if (self.staging / RECORD).is_file():
+            for name in sorted(set(listing(self.staging)) - {RECORD}, key=lambda name: name.endswith(".html")):
+                (self.run / name).parent.mkdir(parents=True, exist_ok=True)
+                (self.staging / name).replace(self.run / name)
+            for file in (self.run / name for name in read_record(self.staging)["obsolete"]):
+                if file.resolve().is_relative_to(self.run.resolve()):
+                    with suppress(OSError):  # the folder goes too, if that leaves it empty
+                        file.unlink()
+                        file.parent.rmdir()
+            (self.staging / RECORD).replace(self.run / RECORD)
+        shutil.rmtree(self.staging, ignore_errors=True)
