@@ -1,4 +1,4 @@
-"""The error that users see as a message rather than a traceback."""
+"""The errors that users see as a message rather than a traceback."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,14 @@ from difflib import get_close_matches
 
 class InputError(Exception):
     """Something the user supplied is wrong. Each line names one problem: the file, the cause and the likely fix."""
+
+
+class UnsupportedError(InputError):
+    """The collection lacks what a step needs. The message says how to supply it; a chapter shows it and goes on."""
+
+
+class ChapterError(Exception):
+    """A chapter, or the rendering of the book, raised an error."""
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

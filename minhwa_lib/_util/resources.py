@@ -1,7 +1,6 @@
-"""Where the shipped files and the cache are, and fingerprints of what they hold."""
+"""Where the shipped files and the cache are."""
 
 import hashlib
-import json
 import os
 from functools import cache
 from pathlib import Path
@@ -18,21 +17,13 @@ def cache_folder() -> Path:
     return Path(os.environ.get("MINHWA_CACHE") or user_cache_path("minhwa", appauthor=False)).absolute()
 
 
-def fingerprint(*parts: object) -> str:
-    """A short hash of values that JSON or `str` can spell."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:32]
-
-
 @cache
 def source_hash(*folders: Path) -> str:
     """A hash of the code and data under some folders."""
     digest = hashlib.sha256()
     for folder in folders:
         for file in sorted(folder.rglob("*")):
-            if file.is_file() and not {"__pycache__", "shipped"} & set(file.relative_to(folder).parts):
-                digest.update(file.relative_to(folder).as_posix().encode() + file.read_bytes())
+            name = file.relative_to(folder)
+            if file.is_file() and not {"__pycache__", "shipped"} & set(name.parts):
+                digest.update(name.as_posix().encode() + file.read_bytes())
     return digest.hexdigest()[:32]
-
-
-def library_hash() -> str:
-    return source_hash(LIBRARY, DATA)

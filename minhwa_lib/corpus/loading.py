@@ -12,7 +12,8 @@ import pandas as pd
 from filelock import FileLock
 
 from minhwa_lib._util.errors import InputError
-from minhwa_lib._util.resources import DATA, LIBRARY, cache_folder, fingerprint, source_hash
+from minhwa_lib._util.keys import fingerprint
+from minhwa_lib._util.resources import DATA, LIBRARY, cache_folder, source_hash
 from minhwa_lib.corpus.corpus import Corpus
 from minhwa_lib.corpus.crops import no_crops, read_crops
 from minhwa_lib.corpus.finding import Finder, list_images

@@ -5,10 +5,9 @@ import numpy as np
 from PIL import Image
 from skimage.feature import graycomatrix, local_binary_pattern
 
-from minhwa_lib._util.resources import fingerprint
 from minhwa_lib.corpus.images import Decoded
 from minhwa_lib.features.store import Arrays
-from minhwa_lib.features.views import PREPROCESSING
+from minhwa_lib.features.views import Measurement
 
 BLOCKS = ("rgb", "hsv", "histogram", "lbp", "glcm")
 SIDE = 256
@@ -16,7 +15,6 @@ GREY_LEVELS = 23
 LBP_GRID = 23
 DARK_BELOW = 64
 CANNY_THRESHOLDS = (100, 200)
-DEFINITIONS = 1  # raise it when a descriptor changes, so that stored ones are not reused
 
 
 def channel_statistics(pixels: np.ndarray) -> np.ndarray:
@@ -63,15 +61,8 @@ def describe(pixels: np.ndarray) -> Arrays:
     return {name: block.astype(np.float32) for name, block in blocks.items()}
 
 
-class Descriptors:
+class Descriptors(Measurement):
     """The colour and texture of a picture squashed to a square."""
-
-    key = fingerprint(
-        "descriptors", PREPROCESSING, DEFINITIONS, SIDE, GREY_LEVELS, LBP_GRID, DARK_BELOW, CANNY_THRESHOLDS
-    )
 
     def prepare(self, decoded: Decoded) -> Arrays:
         return describe(np.asarray(decoded.image.resize((SIDE, SIDE), Image.Resampling.BICUBIC)))
-
-    def finish(self, prepared: list[Arrays]) -> list[Arrays]:
-        return prepared

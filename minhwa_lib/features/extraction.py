@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from minhwa_lib._util.errors import InputError
+from minhwa_lib._util.keys import fingerprint
 from minhwa_lib._util.progress import chunks, run_all
-from minhwa_lib._util.resources import fingerprint
 from minhwa_lib.corpus.images import ImageError, Picture, decode, file_stamp, open_file
-from minhwa_lib.features.store import Store
-from minhwa_lib.features.views import ImageEncoder, View
+from minhwa_lib.features.store import Store, feature_shelf, unit
+from minhwa_lib.features.views import View
 
 DECODED_SHORT_SIDE = 448  # twice the encoders' input, so that a JPEG's fast reduction does not show
 SLOW_TO_HASH = 1 << 20
@@ -36,11 +36,9 @@ def _digest(file: Path, stamp: tuple[int, ...]) -> str:
     if known := store.get(key):
         return known["digest"].tobytes().hex()
     with open_file(file) as stream:
-        digest, size = hashlib.sha256(), 0
-        while block := stream.read(SLOW_TO_HASH):
-            digest.update(block)
-            size += len(block)
-    if size > SLOW_TO_HASH and time.time_ns() - stamp[0] > SETTLED_NANOSECONDS:
+        digest = hashlib.file_digest(stream, "sha256")  # type: ignore[arg-type]
+        large = stream.seek(0, 2) > SLOW_TO_HASH
+    if large and time.time_ns() - stamp[0] > SETTLED_NANOSECONDS:
         store.put(key, {"digest": np.frombuffer(digest.digest(), np.uint8)})
     return digest.hexdigest()
 
@@ -53,13 +51,13 @@ def picture_key(picture: Picture) -> str:
         raise ImageError(error.strerror or str(error)) from None
 
 
-def _shelf(view: View) -> Store:
-    return Store(f"features/{view.key}")
+def shelf_of(view: View) -> Store:
+    return feature_shelf(view, decode, DECODED_SHORT_SIDE)
 
 
 def _compute(files: Sequence[list[_Job]]) -> dict[Picture, str]:
     failures: dict[Picture, str] = {}
-    ready: dict[str, list[tuple[_Job, Any]]] = defaultdict(list)
+    ready: dict[Store, list[tuple[_Job, Any]]] = defaultdict(list)
     for jobs in files:
         pictures = list(dict.fromkeys(job.picture for job in jobs))
         try:
@@ -72,20 +70,16 @@ def _compute(files: Sequence[list[_Job]]) -> dict[Picture, str]:
         decoded = dict(zip(pictures, regions, strict=True))
         for job in jobs:
             if region := decoded[job.picture]:
-                ready[job.view.key].append((job, job.view.prepare(region)))
+                ready[job.store].append((job, job.view.prepare(region)))
             else:
                 failures[job.picture] = "the box lies outside the image"
-    for waiting in ready.values():
+    for store, waiting in ready.items():
         view = waiting[0][0].view
-        for batch in chunks(waiting, _batch_size([view])):
-            for (job, _), arrays in zip(batch, view.finish([prepared for _, prepared in batch]), strict=True):
-                job.store.put(job.key, arrays)
+        for batch in chunks(waiting, view.batch_size):
+            finished = view.finish([prepared for _, prepared in batch])
+            for (job, _), arrays in zip(batch, finished, strict=True):
+                store.put(job.key, arrays)
     return failures
-
-
-def _batch_size(views: Iterable[View]) -> int:
-    encoders = (getattr(view, "encoder", view) for view in views)
-    return max((encoder.runtime.batch_size for encoder in encoders if isinstance(encoder, ImageEncoder)), default=4)
 
 
 def extract(wanted: Sequence[tuple[View, Iterable[Picture]]], executor: Executor | None = None) -> dict[Picture, str]:
@@ -93,14 +87,14 @@ def extract(wanted: Sequence[tuple[View, Iterable[Picture]]], executor: Executor
     failures: dict[Picture, str] = {}
     missing: dict[Path, list[_Job]] = defaultdict(list)
     for view, pictures in wanted:
-        store = _shelf(view)
+        store = shelf_of(view)
         for picture in dict.fromkeys(pictures):
             try:
                 if (key := picture_key(picture)) not in store:
                     missing[picture.file].append(_Job(picture, view, store, key))
             except ImageError as error:
                 failures[picture] = str(error)
-    tasks = list(chunks(list(missing.values()), _batch_size(view for view, _ in wanted)))
+    tasks = list(chunks(list(missing.values()), max(view.batch_size for view, _ in wanted)))
     for failed in run_all(_compute, tasks, f"Encoding {len(missing):,} images", executor):
         failures |= failed
     return failures
@@ -113,10 +107,11 @@ class Features:
     """
 
     def __init__(self, view: View, pictures: Sequence[Picture], name: str) -> None:
-        self._view, self._pictures, self._name, self._store = view, pictures, name, _shelf(view)
+        self._view, self._pictures, self._name = view, pictures, name
+        self._store = shelf_of(view)
         self._keys = [picture_key(picture) for picture in pictures]
         self._verified: set[int] = set()
-        self.key = fingerprint(view.key, name, self._keys)
+        self.key = fingerprint(self._store.shelf, name, self._keys)
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -127,23 +122,20 @@ class Features:
 
     def one(self, row: int) -> np.ndarray:
         key, picture = self._keys[row], self._pictures[row]
-        if (found := self._store.get(key, self._name, verify=row not in self._verified)) is None:
+        found = self._store.get(key, self._name, verify=row not in self._verified)
+        if found is None:
             self._store.path(key).unlink(missing_ok=True)
-            cause = extract([(self._view, self._pictures[row:])]).get(picture)
-            if (found := self._store.get(key, self._name)) is None:
-                raise InputError(f"{picture.file}: {cause or 'the file changed during the run'}")
+            cause = extract([(self._view, self._pictures)]).get(picture)
+            found = self._store.get(key, self._name)
+            if found is None:
+                raise InputError(f"{picture.file}: {cause or 'the file, or its encoder, changed during the run'}")
         self._verified.add(row)
         return found[self._name]
 
     def __getitem__(self, rows: np.ndarray | slice) -> np.ndarray:
-        return np.stack([self.one(row) for row in (range(len(self))[rows] if isinstance(rows, slice) else rows)])
+        return np.stack([self.one(row) for row in np.arange(len(self))[rows].tolist()])
 
 
 def embeddings(view: View, pictures: Sequence[Picture]) -> np.ndarray:
     """Pooled embeddings of unit length."""
     return unit(Features(view, pictures, "pooled")[:])
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    vectors = vectors.astype(np.float32)
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from minhwa_lib.corpus.hwamok import find_hwamok
-from minhwa_lib.features.extraction import unit
-from minhwa_lib.features.text import TextEncoder, language_of
+from minhwa_lib.features.fields import language_of
+from minhwa_lib.features.store import unit
+from minhwa_lib.features.text import TextEncoder
 
 TEMPLATES = {
     ("class", "en"): [

@@ -13,16 +13,15 @@ import warnings
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
 from minhwa_lib._util.errors import InputError, suggest
+from minhwa_lib._util.keys import fingerprint
 from minhwa_lib._util.progress import CORES
-from minhwa_lib._util.resources import fingerprint
-from minhwa_lib.features.store import Arrays, Store
+from minhwa_lib.features.store import Arrays, cached
 
 if TYPE_CHECKING:
     from minhwa_lib.features.towers import Tower
@@ -36,9 +35,13 @@ PRECISIONS = ("auto", "int8", "fp16", "fp32")
 ACTIVATION_GROUP = 64  # activations share a scale in groups of this size; larger groups blur the patch tokens
 MIN_COSINE = 0.98
 
-_networks: dict[tuple[str, Runtime], Network] = {}
+_networks: dict[str, Network] = {}
 _loading = threading.Lock()
 _bindings = threading.Lock()  # OpenVINO's array conversions can deadlock when two threads first use them together
+
+
+class HasTower(Protocol):
+    def tower(self) -> Tower: ...
 
 
 @dataclass(frozen=True)
@@ -58,10 +61,10 @@ class Runtime:
         if device != "cpu":
             import torch
 
-            found = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
-            if device == "auto":
-                device = next(name for name, available in found.items() if available)
-            if not found[device.partition(":")[0]]:
+            found = torch.accelerator.current_accelerator(check_available=True)
+            available = found.type if found and found.type in ("cuda", "mps") else "cpu"
+            device = available if device == "auto" else device
+            if not device.startswith(available):
                 raise InputError(f"device {device!r} is not available here; use --device auto")
         fast = "int8" if device == "cpu" else "fp16"
         if precision not in ("auto", "fp32", fast):
@@ -73,16 +76,13 @@ class Runtime:
         """Small batches keep a CPU core's activations in its cache."""
         return 2 if self.precision == "int8" else 16 if self.device == "cpu" else 64
 
-    @property
-    def key(self) -> str:
-        return f"int8/{ACTIVATION_GROUP}" if self.precision == "int8" else self.precision
-
-    def network(self, key: str, build: Callable[[], Tower]) -> Network:
+    def network(self, encoder: HasTower) -> Network:
         """A function from a batch to named outputs, loaded once and safe to call from many threads."""
+        key = fingerprint(encoder, self)
         with _loading:
-            if (key, self) not in _networks:
-                _networks[key, self] = _int8(key, build) if self.precision == "int8" else _torch(build(), self)
-            return _networks[key, self]
+            if key not in _networks:
+                _networks[key] = _int8(encoder) if self.precision == "int8" else _torch(encoder.tower(), self)
+            return _networks[key]
 
 
 def unload_networks() -> None:
@@ -104,7 +104,8 @@ def _torch(tower: Tower, runtime: Runtime) -> Network:
     return run
 
 
-def _quantise(tower: Tower) -> Arrays:
+def _quantise(encoder: HasTower) -> Arrays:
+    tower = encoder.tower()
     logging.getLogger("torch.utils.cpp_extension").setLevel(logging.ERROR)
     # Tracing warns of every shape check, and NNCF draws its own progress bar.
     with warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()):
@@ -127,11 +128,11 @@ def _quantise(tower: Tower) -> Arrays:
     return saved if faithful else {"lossy": np.ones(1)}
 
 
-def _int8(key: str, build: Callable[[], Tower]) -> Network:
+def _int8(encoder: HasTower) -> Network:
     """Some networks, such as CLIP's ResNets, do not survive int8. They run in fp32."""
-    saved = Store("networks").remember(fingerprint(key, version("openvino")), lambda: _quantise(build()))
+    saved = cached(_quantise, encoder, shelf="networks")
     gc.collect()  # a traced model is gigabytes held in reference cycles
-    return _torch(build(), Runtime("cpu", "fp32")) if "lossy" in saved else _compile(saved)
+    return _torch(encoder.tower(), Runtime("cpu", "fp32")) if "lossy" in saved else _compile(saved)
 
 
 def _compile(saved: Arrays) -> Network:
