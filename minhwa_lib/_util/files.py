@@ -59,9 +59,26 @@ def keep_if_edited(file: Path, written: str | None) -> None:
     print(f"{file} was changed after minhwa wrote it. Your version is kept as {kept}", file=sys.stderr)
 
 
+class WrittenFiles:
+    """A list of the digests of some files that we wrote, by which a later command can tell that one was edited."""
+
+    def __init__(self, record: Path) -> None:
+        self.record = record
+        lines = record.read_text("utf-8").splitlines() if record.is_file() else []
+        self._digests = {name: written for written, _, name in (line.partition(" ") for line in lines)}
+
+    @contextmanager
+    def writing(self, file: Path) -> Iterator[None]:
+        keep_if_edited(file, self._digests.get(file.name))
+        yield
+        self._digests[file.name] = digest(file)
+        with self.record.open("a", encoding="utf-8") as record:
+            record.write(f"{self._digests[file.name]} {file.name}\n")
+
+
 def safe_name(text: str) -> str:
     """A short file name that is valid on every system. Texts that differ keep names that differ."""
-    if re.fullmatch(r"[a-zA-Z0-9_-]{1,100}", text):
+    if re.fullmatch(r"[\w-]{1,70}", text):
         return text
     words = re.sub(r"\W+", "-", text)[-60:].strip("-")
     return f"{words}-{hashlib.sha256(text.encode()).hexdigest()[:6]}"

@@ -5,6 +5,7 @@ Reading the live code, and not its source file, is what notices a constant or a 
 
 import hashlib
 import inspect
+import json
 import re
 import sys
 from collections.abc import Iterator, Mapping
@@ -32,6 +33,11 @@ class NoKeyError(TypeError):
 def fingerprint(*values: object) -> str:
     """A short hash of some values, and of all the code and constants that they lead to."""
     return hashlib.sha256(repr(_Reader().content(values)).encode()).hexdigest()[:32]
+
+
+def plain_hash(*values: object) -> str:
+    """A short hash of values that JSON can spell. Runs store these, so it must never change."""
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:32]
 
 
 @cache

@@ -27,3 +27,7 @@ def source_hash(*folders: Path) -> str:
             if file.is_file() and not {"__pycache__", "shipped"} & set(name.parts):
                 digest.update(name.as_posix().encode() + file.read_bytes())
     return digest.hexdigest()[:32]
+
+
+def library_hash() -> str:
+    return source_hash(LIBRARY, DATA)

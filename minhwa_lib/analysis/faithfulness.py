@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from minhwa_lib.analysis.box_agreement import flat
 from minhwa_lib.features.store import Arrays
 from minhwa_lib.models.fusion import Concatenation
 
@@ -42,9 +43,7 @@ def perturbation_curves(
     """The true class's probability as patches go or arrive, highest score first, for each ordering and `gradient`."""
     added, empty = contributions(surrogate.eval(), tokens)
     classes, paintings = torch.tensor(truth, device=added.device), torch.arange(len(truth), device=added.device)
-    scores = {
-        name: torch.tensor(values, dtype=torch.float32, device=added.device) for name, values in orderings.items()
-    }
+    scores = {name: torch.tensor(maps).to(added).flatten(1) for name, maps in orderings.items()}
     scores["gradient"] = saliency(surrogate, added, empty, classes)
 
     def probability(first_layer: Tensor) -> np.ndarray:
@@ -66,7 +65,8 @@ def perturbation_curves(
     return curves
 
 
-def keep_lowest(scores: np.ndarray, removed: float) -> np.ndarray:
-    """True for the patches that remain once the highest-scoring share is removed."""
-    ranks = np.argsort(np.argsort(-scores, axis=-1, kind="stable"), axis=-1)
-    return ranks >= round(removed * scores.shape[-1])
+def keep_lowest(maps: np.ndarray, removed: float) -> np.ndarray:
+    """True for the patches that remain once the highest-scoring share of each map is removed."""
+    scores = flat(maps)
+    ranks = np.argsort(np.argsort(-scores, axis=1, kind="stable"), axis=1)
+    return (ranks >= round(removed * scores.shape[1])).reshape(maps.shape)

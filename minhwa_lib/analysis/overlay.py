@@ -3,8 +3,6 @@
 import numpy as np
 from PIL import Image
 
-from minhwa_lib.features.views import GRID
-
 LEVELS = (0.0, 0.5, 1.0)
 TINTS = ((225, 232, 240), (255, 200, 40), (220, 40, 20))
 OPACITIES = (0.38, 0.42, 0.62)
@@ -15,7 +13,7 @@ def overlay(image: Image.Image, heat: np.ndarray) -> Image.Image:
 
     The grid is stretched over the whole canvas, as the encoder squashed it.
     """
-    heat = heat.astype(np.float32).reshape(GRID, GRID)
+    heat = heat.astype(np.float32)
     relative = (heat - heat.min()) / max(float(np.ptp(heat)), 1e-9)
     smooth = Image.fromarray((255 * relative**2).astype(np.uint8)).resize(image.size, Image.Resampling.BICUBIC)
     channels = [*np.transpose(TINTS), 255 * np.array(OPACITIES)]

@@ -1,5 +1,6 @@
 """The `minhwa` command. Each command imports what it needs, so that asking for help stays quick."""
 
+import re
 import sys
 
 import typer
@@ -34,7 +35,7 @@ def one_value_per_option(arguments: list[str]) -> list[str]:
         option, value = ["", "", *spelt][-2:]
         if option in ("-p", "--parameter") and "=" not in value:
             spelt[-1] += f"={argument}"
-        elif option == "--only" and argument.isalpha():
+        elif option == "--only" and re.fullmatch(r"\w[\w-]*", argument):
             spelt += ["--only", argument]
         else:
             spelt.append(argument)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from minhwa_lib.cli.book import Device
+from minhwa_lib.cli.book import Device, PatchEncoder
 
 Run = Annotated[Path, typer.Argument(help="A folder made by `minhwa build`.")]
 
@@ -15,11 +15,12 @@ def predict(
     images: Annotated[list[Path], typer.Argument(help="Image files, folders of them, or a manifest with captions.")],
     out: Annotated[Path, typer.Option(help="The CSV to write. Overlays go in a folder beside it.")],
     device: Device = "auto",
+    patch_encoder: PatchEncoder = None,
 ) -> None:
     """Label new paintings, and find their symbols."""
     from minhwa_lib.deploy.prediction import predict as predict_paintings
 
-    table = predict_paintings(run, images, out, device)
+    table = predict_paintings(run, images, out, device, patch_encoder)
     unlike, unreadable = (table["unlike the collection"] == "yes").sum(), (table["problem"] != "").sum()
     typer.echo(
         f"Wrote {len(table):,} rows to {out}. Unlike the training collection: {unlike:,}. Unreadable: {unreadable:,}."
@@ -34,11 +35,13 @@ def search(
     ] = False,
     top: Annotated[int, typer.Option(min=1, help="How many paintings to list.")] = 10,
     device: Device = "auto",
+    patch_encoder: PatchEncoder = None,
 ) -> None:
     """Find paintings by words, by object or by an example image."""
     from minhwa_lib.deploy.searching import search as search_paintings
 
-    for work, name, score in search_paintings(run, query, by_object=by_object, top=top, device=device).to_numpy():
+    found = search_paintings(run, query, by_object, top, device=device, patch_encoder=patch_encoder)
+    for work, name, score in found.to_numpy():
         typer.echo(f"{score:.3f}\t{work}\t{' '.join(name.split())}")
 
 

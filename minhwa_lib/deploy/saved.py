@@ -9,13 +9,14 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from minhwa_lib._util.errors import InputError
-from minhwa_lib._util.files import replacing, write_text
-from minhwa_lib.corpus.corpus import Corpus
+from minhwa_lib._util.files import write_bytes, write_text
+from minhwa_lib.features.choice import Encoders, PatchEncoderChoice
 from minhwa_lib.features.runtime import Runtime
+from minhwa_lib.features.siglip import SIGLIP, Siglip
+from minhwa_lib.features.text import TextEncoder
 from minhwa_lib.features.store import Arrays, checksum
-from minhwa_lib.study.encoded import EncodedCorpus
 
-FORMAT = 1
+FORMAT = 2
 Reliability = Literal["validated", "unreliable", "unvalidated"]
 
 
@@ -32,6 +33,11 @@ class Classifier(BaseModel):
     coverage: float
     shortlist_threshold: float
     reliability: Reliability
+    language_after_masking: bool = False
+    """Format 1 told a caption's language from its masked text, and its classifiers are still fed that way."""
+
+    def shortlist_lengths(self, probabilities: np.ndarray) -> np.ndarray:
+        return (probabilities >= self.shortlist_threshold).sum(1).clip(1)
 
 
 class IndexedWork(BaseModel):
@@ -46,10 +52,12 @@ class Description(BaseModel):
     format: int = FORMAT
     encoder: str
     patch_encoder: str
+    own_patch_encoder: bool = False
+    """If so, `patch_encoder` is only the name of a class: a run never says what code to load."""
     precision: str
-    classifiers: list[Classifier]
-    objects: list[str]
-    indexed_objects: list[str]
+    classifiers: list[Classifier] = []
+    objects: list[str] = []
+    indexed_objects: list[str] = []
     familiarity_threshold: float
     works: list[IndexedWork]
     checksums: dict[str, str] = {}
@@ -66,28 +74,28 @@ class Saved:
     def write(self, run: Path) -> None:
         arrays = {name: np.ascontiguousarray(array) for name, array in self.arrays.items()}
         self.description.checksums = {name: checksum(array) for name, array in arrays.items()}
-        with replacing(run / "models" / "models.safetensors") as scratch:
-            scratch.write_bytes(save(arrays))
+        write_bytes(run / "models" / "models.safetensors", save(arrays))
         write_text(run / "models" / "models.json", self.description.model_dump_json(indent=1))
 
     @classmethod
     def read(cls, run: str | Path) -> Self:
         file = Path(run) / "models" / "models.json"
         try:
-            if _Versioned.model_validate_json(text := file.read_bytes()).format > FORMAT:
+            text = file.read_bytes()
+            if _Versioned.model_validate_json(text).format > FORMAT:
                 raise InputError(f"{file}: written by a newer minhwa; upgrade to open it")
             description = Description.model_validate_json(text)
-            arrays = load((file := file.with_suffix(".safetensors")).read_bytes())
+            file = file.with_suffix(".safetensors")
+            arrays = load(file.read_bytes())
         except OSError as error:
             raise InputError(f"{file}: {error.strerror}; `minhwa build` saves it in the curator chapter") from None
         except (ValidationError, SafetensorError):
             raise InputError(f"{file}: the file is damaged; build the run again") from None
         if description.checksums != {name: checksum(array) for name, array in arrays.items()}:
             raise InputError(f"{file}: the file is damaged, or is not the one in models.json; build the run again")
+        for classifier in description.classifiers:
+            classifier.language_after_masking |= description.format == 1
         return cls(description, arrays)
-
-    def under(self, prefix: str) -> Arrays:
-        return {name.removeprefix(prefix): array for name, array in self.arrays.items() if name.startswith(prefix)}
 
     def runtime(self, device: str) -> Runtime:
         """Features as the models knew them: int8 stays int8, and fp16 or fp32 never becomes it."""
@@ -96,5 +104,18 @@ class Saved:
         chosen = Runtime.choose(device)
         return Runtime(chosen.device, "fp32" if chosen.device == "cpu" else self.description.precision)
 
-    def encode(self, corpus: Corpus, device: str) -> EncodedCorpus:
-        return EncodedCorpus(corpus, self.runtime(device), self.description.encoder, self.description.patch_encoder)
+    def encoders(self, device: str, own: PatchEncoderChoice | None = None) -> Encoders:
+        """The encoders that the models were trained on. One of the user's `own` must be named again."""
+        description = self.description
+        encoders = Encoders(self.runtime(device), description.encoder, own or description.patch_encoder)
+        if (description.own_patch_encoder and not own) or (own and encoders.patch.name != description.patch_encoder):
+            raise InputError(
+                f"this run was built with the patch encoder {description.patch_encoder}; "
+                "name it with --patch-encoder FILE.py:CLASS if it is your own, and otherwise leave that option out"
+            )
+        return encoders
+
+    def query_encoder(self, device: str) -> TextEncoder:
+        """Reads words in any language into the space of the index."""
+        name = SIGLIP if self.description.own_patch_encoder else self.description.patch_encoder
+        return Siglip.named(name, self.runtime(device)).text

@@ -3,95 +3,144 @@
 from dataclasses import asdict
 
 import numpy as np
+import pandas as pd
 
 from minhwa_lib.analysis import calibration
 from minhwa_lib.corpus.masking import names_to_mask
+from minhwa_lib.deploy.prediction import classify
 from minhwa_lib.deploy.saved import Classifier, Description, IndexedWork, Reliability, Saved
-from minhwa_lib.features.store import Arrays
+from minhwa_lib.features.siglip import Siglip
+from minhwa_lib.features.store import Arrays, cached, nested
+from minhwa_lib.models.base import Inputs
 from minhwa_lib.models.blend import Blend
 from minhwa_lib.models.detector import PatchMil
+from minhwa_lib.models.validation import cross_validate
 from minhwa_lib.protocols.splits import Split
 from minhwa_lib.study.best_maps import BestMaps
-from minhwa_lib.study.grounding import Grounding
-from minhwa_lib.study.memo import FITTING, remember
 from minhwa_lib.study.study import Study
 
 
-def reliability(study: Study, model: str, label: str) -> Reliability:
-    """Whether the label was shown to keep, or to lose, most of its lead over chance in other collections."""
-    if study.obstacle("P3", label):
-        return "unvalidated"
-    lead = study.move(model, label).lead
-    return "validated" if lead.low > 0 else "unreliable" if lead.high < 0 else "unvalidated"
+def _train_classifier(model: Blend, inputs: Inputs, truth: np.ndarray) -> Arrays:
+    nothing = np.empty(0, int)
+    ((fitted, _),) = cross_validate(model, [(inputs, truth)], [Split(np.flatnonzero(truth >= 0), nothing, nothing)])
+    return asdict(fitted.linear)
 
 
-def _classifier(study: Study, model: str, label: str) -> tuple[Classifier, Arrays]:
-    task, found, inputs = study.protocol("P1", label), study.classify(model, label), study.inputs(model, label)
-    temperature = calibration.fit_temperature(found.probabilities, found.truth)
-    threshold = calibration.shortlist_threshold(calibration.tempered(found.probabilities, temperature), found.truth)
-    everything = Split(np.flatnonzero(task.truth >= 0), np.empty(0, int), np.empty(0, int))
-
-    def compute() -> Arrays:
-        return asdict(study.fit(Blend, [(inputs, task.truth)], [everything], len(task.classes))[0][0].linear)
-
-    names, keep = names_to_mask(study.corpus, label)
-    return Classifier(
-        label=label,
-        classes=task.classes,
-        languages=study.languages if "text" in inputs else [],
-        masked_names=names,
-        kept_words=keep,
-        temperature=temperature,
-        coverage=calibration.COVERAGE,
-        shortlist_threshold=threshold,
-        reliability=reliability(study, model, label),
-    ), remember(compute, inputs, task.truth, code=FITTING)
+def _train_detector(model: PatchMil, inputs: Inputs, targets: np.ndarray, split: Split) -> Arrays:
+    ((fitted, _),) = cross_validate(model, [(inputs, targets)], [split])
+    return fitted.weights()
 
 
-def _detector(grounding: Grounding) -> tuple[list[str], Arrays]:
-    study = grounding.study
-    split = grounding.split(np.zeros(len(study), bool), np.zeros(len(grounding.rows), bool))
-    terms = grounding.vocabulary_of(split)
-    terms = terms[np.isin(terms, grounding.columns)]
-    targets = grounding.terms.matrix(terms)
+class FinalModels:
+    """Our recipe for every label, with captions and without; the detector; and an index of the works.
 
-    def compute() -> Arrays:
-        return study.fit(PatchMil, [(grounding.bags, targets)], [split])[0][0].weights()
+    Parameters
+    ----------
+    study
+        Whatever it cannot support is left out.
 
-    weights = remember(compute, grounding.bags, targets, split, study.seed, study.runtime.device, code=FITTING)
-    head = asdict(BestMaps(grounding).head(None, terms, weights))
-    arrays = {f"detector/{name}": array for name, array in weights.items()}
-    arrays |= {f"maps/{name}": array for name, array in head.items()}
-    return [grounding.terms.names[term] for term in terms], arrays
+    Attributes
+    ----------
+    saved
+        What `predict` and `search` read.
+    summary
+        How well each classifier did out of fold.
 
+    Examples
+    --------
+    >>> FinalModels(study).summary["Reads"].tolist()[:2]
+    ['picture and caption', 'picture']
+    """
 
-def train_final(study: Study, grounding: Grounding | None, showable: np.ndarray) -> Saved:
-    """Our recipe for every label, with captions and without; the detector; and an index of the works."""
-    arrays: Arrays = {"index/likeness": study.likeness.astype(np.float16)}
-    classifiers: list[Classifier] = []
-    for label in (label for label in study.corpus.labels if not study.obstacle("P1", label)):
-        for model in ["best", "best_without_captions"] if study.languages else ["best"]:
-            classifier, weights = _classifier(study, model, label)
-            arrays |= {f"classifiers/{len(classifiers)}/{name}": array for name, array in weights.items()}
-            classifiers.append(classifier)
-    objects: list[str] = []
-    if grounding:
-        objects, detector = _detector(grounding)
-        arrays |= detector | {"index/objects": grounding.evidence.probabilities.astype(np.float16)}
-    corpus = study.corpus
-    texts = np.c_[corpus.paintings[["name", "artist"]], corpus.captions, corpus.inventory]
-    works = [
-        IndexedWork(id=each, name=cells[0] if shown else "", text=" ".join(filter(None, cells)) if shown else "")
-        for each, cells, shown in zip(study.ids, texts, showable, strict=True)
-    ]
-    description = Description(
-        encoder=study.clip.checkpoint.name,
-        patch_encoder=study.siglip.checkpoint.name,
-        precision=study.runtime.precision,
-        classifiers=classifiers,
-        objects=objects,
-        indexed_objects=grounding.objects if grounding else [],
-        familiarity_threshold=calibration.familiarity_threshold(study.likeness),
-        works=works,
-    )
-    return Saved(description, arrays)
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        encoders, likeness = study.features.encoders, study.features.likeness
+        description = Description(
+            encoder=encoders.image.name,
+            patch_encoder=encoders.patch.name,
+            own_patch_encoder=not isinstance(encoders.patch, Siglip),
+            precision=encoders.runtime.precision,
+            familiarity_threshold=calibration.familiarity_threshold(likeness),
+            works=self._works(),
+        )
+        self.saved = Saved(description, {"index/likeness": likeness.astype(np.float16)})
+        if description.own_patch_encoder:
+            self.saved.arrays["index/multilingual"] = study.features.multilingual.astype(np.float16)
+
+        labels = [label for label in study.corpus.labels if not study.lacks("P1", label=label)]
+        models = [Blend()] if study.lacks("captions") else [Blend(), Blend().without_captions()]
+        self.summary = pd.DataFrame([self._add_classifier(model, label) for label in labels for model in models])
+        if not study.lacks("objects"):
+            self._add_detector()
+
+    def _works(self) -> list[IndexedWork]:
+        corpus, design = self._study.corpus, self._study.design
+        records = np.c_[corpus.paintings[["name", "artist"]], corpus.captions, corpus.inventory]
+        records[~design.disclosure.showable] = ""
+        return [
+            IndexedWork(id=work, name=cells[0], text=" ".join(filter(None, cells)))
+            for work, cells in zip(design.ids, records, strict=True)
+        ]
+
+    def _reliability(self, model: Blend, label: str) -> Reliability:
+        """Whether the label was shown to keep, or to lose, most of its lead over chance in other collections."""
+        if self._study.lacks("P3", label=label):
+            return "unvalidated"
+        lead = self._study.move(model, label).lead
+        return "validated" if lead.low > 0 else "unreliable" if lead.high < 0 else "unvalidated"
+
+    def _add_classifier(self, model: Blend, label: str) -> dict[str, str]:
+        study, classifiers = self._study, self.saved.description.classifiers
+        found, inputs = study.classify(model, label), study.fits.inputs(model, label)
+        temperature = calibration.fit_temperature(found.probabilities, found.truth)
+        calibrated = calibration.tempered(found.probabilities, temperature)
+        names, everyday_words = names_to_mask(study.corpus, label)
+        classifier = Classifier(
+            label=label,
+            classes=found.classes,
+            languages=study.captions.written.languages if "text" in inputs else [],
+            masked_names=names,
+            kept_words=everyday_words,
+            temperature=temperature,
+            coverage=calibration.COVERAGE,
+            shortlist_threshold=calibration.shortlist_threshold(calibrated, found.truth),
+            reliability=self._reliability(model, label),
+        )
+        weights = cached(_train_classifier, study.fits.placed(model), inputs, study.design.protocol("P1", label).truth)
+        self.saved.arrays |= nested(f"classifiers/{len(classifiers)}", weights)
+        classifiers.append(classifier)
+        return {
+            "Label": label,
+            "Reads": "picture and caption" if classifier.languages else "picture",
+            "Macro-F1 [95%]": str(found.score()),
+            "Mean shortlist": f"{classifier.shortlist_lengths(calibrated).mean():.1f}",
+            "In other collections": classifier.reliability,
+        }
+
+    def _add_detector(self) -> None:
+        grounding, saved = self._study.grounding, self.saved
+        bags, objects = grounding.bags, np.array(grounding.bags.objects)
+        # A withheld term gets no weights, from which its name could be guessed.
+        shown = objects == np.take(bags.written, bags.columns)
+        saved.description.indexed_objects = objects[shown].tolist()
+        saved.arrays["index/objects"] = grounding.evidence.probabilities[:, shown].astype(np.float16)
+
+        split = bags.split(held_fold=None)
+        known = shown & np.isin(bags.columns, bags.terms_to_learn(split))
+        if known.any():
+            weights = cached(_train_detector, grounding.detector, grounding.examples, bags.truth[:, known], split)
+            head = BestMaps(grounding).final_head(known, weights)
+            saved.arrays |= nested("detector", weights) | nested("maps", asdict(head))
+            saved.description.objects = objects[known].tolist()
+
+    def suggestions(self) -> pd.DataFrame:
+        """A class for every empty cell of a label that has a model, by painting row, the surest first."""
+        study = self._study
+        parts = [pd.DataFrame(columns=["label", "suggested", "probability", "shortlist", "reliability"])]
+        for label in dict.fromkeys(each.label for each in self.saved.description.classifiers):
+            blank = study.design.labels(label) == ""
+            if blank.any():
+                found = classify(self.saved, study.features, label)[blank]
+                parts.append(found.rename(columns={"class": "suggested"}).assign(label=label))
+        table = pd.concat(parts).astype({"probability": float})
+        return table.sort_values("probability", ascending=False, kind="stable")

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from minhwa_lib._util.errors import InputError
-from minhwa_lib._util.keys import fingerprint
+from minhwa_lib._util.keys import fingerprint, plain_hash
 from minhwa_lib._util.progress import chunks, run_all
 from minhwa_lib.corpus.images import ImageError, Picture, decode, file_stamp, open_file
 from minhwa_lib.features.store import Store, feature_shelf, unit
@@ -46,7 +46,7 @@ def _digest(file: Path, stamp: tuple[int, ...]) -> str:
 def picture_key(picture: Picture) -> str:
     """A hash of the file's bytes and the region."""
     try:
-        return fingerprint(_digest(picture.file, file_stamp(picture.file)), picture.box)
+        return plain_hash(_digest(picture.file, file_stamp(picture.file)), picture.box)
     except OSError as error:
         raise ImageError(error.strerror or str(error)) from None
 

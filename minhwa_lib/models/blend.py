@@ -1,6 +1,7 @@
 """Our classifier, `best`: a ridge blended with zero-shot experts, averaged with a logistic regression."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -9,14 +10,11 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 from minhwa_lib.features.store import Arrays
-from minhwa_lib.models.validation import Inputs
+from minhwa_lib.models.base import Inputs, Model
 from minhwa_lib.protocols.splits import Split
 
 BLOCKS = ("image", "canvas", "patches", "text")
-PENALTIES = (0.1, 0.3, 1.0, 3.0)
-BALANCE = 0.5  # a class counts as the root of its size: full balancing over-calls the rare ones
 MIXING_PENALTY = 1e-3
-LOGISTIC_FREEDOM = 5.0  # turns the ridge's penalty into the logistic regression's
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,7 @@ def join_blocks(inputs: Inputs, rows: np.ndarray | slice = slice(None)) -> np.nd
 
 
 def ridge(
-    features: np.ndarray, targets: np.ndarray, weights: np.ndarray, groups: np.ndarray
+    features: np.ndarray, targets: np.ndarray, weights: np.ndarray, groups: np.ndarray, penalties: tuple[float, ...]
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """Weighted ridge coefficients, each row's prediction with its whole group left out, and the penalty those pick."""
     root = np.sqrt(weights, dtype=np.float32)[:, None]
@@ -57,7 +55,7 @@ def ridge(
             errors[rows] = np.linalg.solve(np.eye(len(rows)) - shrunk[rows] @ basis[rows].T, residuals[rows])
         return errors
 
-    errors = {penalty: left_out_errors(penalty) for penalty in PENALTIES}
+    errors = {penalty: left_out_errors(penalty) for penalty in penalties}
     penalty = min(errors, key=lambda each: float(np.square(errors[each]).sum()))
     return design.T @ (basis @ (projected / (squares + penalty)[:, None])), targets - errors[penalty] / root, penalty
 
@@ -70,22 +68,19 @@ def _mix(opinions: np.ndarray, wanted: np.ndarray, weights: np.ndarray) -> tuple
         logs = log_softmax(opinions @ values[:experts] + values[experts:], axis=1)
         slopes = (np.exp(logs) - wanted) * weights[:, None]
         gradient = np.r_[np.einsum("nc,nce->e", slopes, opinions), slopes.sum(0)]
-        return -weights @ (logs * wanted).sum(
-            1
-        ) + MIXING_PENALTY * values @ values, gradient + 2 * MIXING_PENALTY * values
+        surprise = -weights @ (logs * wanted).sum(1)
+        return surprise + MIXING_PENALTY * values @ values, gradient + 2 * MIXING_PENALTY * values
 
     bounds = [(0, None)] * experts + [(None, None)] * classes
     found = minimize(loss, np.zeros(experts + classes), jac=True, method="L-BFGS-B", bounds=bounds).x
     return found[:experts], found[experts:]
 
 
-def _logistic(features: np.ndarray, truth: np.ndarray, classes: int, penalty: float) -> tuple[np.ndarray, np.ndarray]:
+def _logistic(features: np.ndarray, truth: np.ndarray, classes: int, freedom: float) -> tuple[np.ndarray, np.ndarray]:
     """A balanced logistic regression's weights and bias. It errs differently from the ridge in new collections."""
     from sklearn.linear_model import LogisticRegression
 
-    fitted = LogisticRegression(C=LOGISTIC_FREEDOM / penalty, class_weight="balanced", max_iter=500).fit(
-        features, truth
-    )
+    fitted = LogisticRegression(C=freedom, class_weight="balanced", max_iter=500).fit(features, truth)
     weights, bias = np.zeros((features.shape[1], classes)), np.full(classes, -20.0)
     # With two classes, scikit-learn keeps only the second one's logit.
     bias[fitted.classes_], stored = 0, fitted.classes_[-len(fitted.coef_) :]
@@ -93,40 +88,75 @@ def _logistic(features: np.ndarray, truth: np.ndarray, classes: int, penalty: fl
     return weights, bias
 
 
-class Blend:
-    """Reads any of `BLOCKS`, with each row's `groups`, and class-name embeddings `prompts/BLOCK` for zero-shot."""
+def _equal_energy(features: np.ndarray, present: np.ndarray, block: np.ndarray) -> np.ndarray:
+    """A scale per column that gives every block the same energy, whatever its width and however many rows have it."""
+    names, scale = np.unique(block), np.zeros(len(block), np.float32)
+    for columns in (block == name for name in names):
+        energy = np.square(features[:, columns]).sum() / max(present[:, columns].any(1).sum(), 1)
+        scale[columns] = 1 / np.sqrt(len(names) * max(energy, 1e-12))
+    return scale
 
-    def __init__(self, classes: int, seed: int = 0, device: str = "cpu") -> None:
-        self.classes = classes
+
+@dataclass(kw_only=True, eq=False)
+class Blend(Model):
+    """Our recipe, `best`. It reads the captions only if the collection has them.
+
+    Beside its blocks it is given each row's `groups`, and class-name embeddings `prompts/BLOCK` for zero-shot.
+
+    Parameters
+    ----------
+    penalties
+        The ridge's penalties to choose among, by leaving out each training work.
+    balance
+        A class counts as this power of its size. Full balancing, at 1, over-calls the rare ones.
+    logistic_freedom
+        Turns the ridge's penalty into the logistic regression's.
+
+    Examples
+    --------
+    >>> study.classify(Blend(balance=1.0)).score().value > 0.5
+    True
+    """
+
+    name: str = field(default="best", compare=False)
+    reads: tuple[str, ...] = BLOCKS
+    penalties: tuple[float, ...] = (0.1, 0.3, 1.0, 3.0)
+    balance: float = 0.5
+    logistic_freedom: float = 5.0
+
+    def without_captions(self) -> Self:
+        reads = tuple(name for name in self.reads if name != "text")
+        return self.changed(name=f"{self.name}_without_captions", reads=reads)
 
     def fit(self, inputs: Inputs, targets: np.ndarray, split: Split) -> None:
+        classes = int(targets.max()) + 1
         rows = np.union1d(split.train, split.validation)
         features, truth = join_blocks(inputs, rows), targets[rows]
-        weights = np.bincount(truth)[truth] ** -BALANCE
+        wanted = np.eye(classes)[truth]
+        weights = np.bincount(truth)[truth] ** -float(self.balance)
         weights /= weights.mean()
+
         present = ~np.isnan(features)
         mean = (weights @ np.nan_to_num(features) / np.maximum(weights @ present, 1e-9)).astype(np.float32)
-        features, wanted = np.nan_to_num(features - mean), np.eye(self.classes)[truth]
+        features = np.nan_to_num(features - mean)
         names = [name for name in BLOCKS if name in inputs]
         block = np.repeat(names, [inputs[name].shape[1] for name in names])
+        scale = _equal_energy(features, present, block)
+        scaled = features * scale
 
-        # Every block gets the same energy, whatever its width and however many rows have it.
-        scale = np.zeros(len(block), np.float32)
-        for columns in (block == name for name in names):
-            energy = np.square(features[:, columns]).sum() / max(present[:, columns].any(1).sum(), 1)
-            scale[columns] = 1 / np.sqrt(len(names) * max(energy, 1e-12))
-        scaled, centred = features * scale, wanted - weights @ wanted / len(rows)
-        coefficients, opinion, penalty = ridge(scaled, centred, weights, inputs["groups"][rows])
+        centred = wanted - weights @ wanted / len(rows)
+        coefficients, opinion, penalty = ridge(scaled, centred, weights, inputs["groups"][rows], self.penalties)
         experts = [(coefficients * scale[:, None], opinion)]
         for name in (name for name in names if f"prompts/{name}" in inputs):
-            prompts, coefficients = inputs[f"prompts/{name}"], np.zeros((len(block), self.classes), np.float32)
+            prompts = inputs[f"prompts/{name}"]
+            coefficients = np.zeros((len(block), classes), np.float32)
             coefficients[block == name] = (prompts - prompts.mean(0)).T
             experts.append((coefficients, features @ coefficients))
 
         all_coefficients, opinions = (np.stack(part, 2) for part in zip(*experts, strict=True))
         spread = np.maximum(opinions.std((0, 1)), 1e-6)
         trust, bias = _mix(opinions / spread, wanted, weights / len(rows))
-        second_weights, second_bias = _logistic(scaled, truth, self.classes, penalty)
+        second_weights, second_bias = _logistic(scaled, truth, classes, self.logistic_freedom / penalty)
         averaged = (all_coefficients @ (trust / spread) + second_weights * scale[:, None]) / 2
         self.linear = LinearModel(mean, averaged.astype(np.float32), ((bias + second_bias) / 2).astype(np.float32))
 

@@ -10,7 +10,7 @@ import torch
 from scipy.linalg import solve
 from scipy.ndimage import gaussian_filter
 
-from minhwa_lib.features.views import GRID
+from minhwa_lib.features.encoders import Grid
 from minhwa_lib.models.detector import normalised
 
 SHARPNESS = 2.0
@@ -41,17 +41,17 @@ def teach(parts: list[Moments], penalty: float) -> np.ndarray:
     return solve(gram + ridge, cross, assume_a="pos")
 
 
-def standard_scores(tokens: np.ndarray, weights: np.ndarray, layer_norm: bool) -> np.ndarray:
-    """Paintings by patches by objects, each map with mean 0 and deviation 1."""
+def standard_scores(tokens: np.ndarray, weights: np.ndarray, grid: Grid, layer_norm: bool) -> np.ndarray:
+    """Paintings by grid by objects, each map with mean 0 and deviation 1."""
     tensor = torch.from_numpy(tokens)
     scores = (normalised(tensor) if layer_norm else tensor.float()).numpy() @ weights
-    return (scores - scores.mean(1, keepdims=True)) / np.maximum(scores.std(1, keepdims=True), 1e-9)
+    scores = (scores - scores.mean(1, keepdims=True)) / np.maximum(scores.std(1, keepdims=True), 1e-9)
+    return scores.reshape(len(tokens), *grid, -1)
 
 
 def blurred(maps: np.ndarray, sigma: float) -> np.ndarray:
-    """Smooth over the patch grid, which is axis 1. Beyond the edge lies a map's mean, zero."""
-    grids = maps.reshape(len(maps), GRID, GRID, -1)
-    return gaussian_filter(grids, sigma, mode="constant", axes=(1, 2)).reshape(maps.shape)
+    """Smooth over the grid. Beyond the edge lies a map's mean, zero."""
+    return gaussian_filter(maps, sigma, mode="constant", axes=(1, 2))
 
 
 @dataclass(frozen=True)
@@ -62,10 +62,11 @@ class BoxHead:
     named: np.ndarray
     settings: np.ndarray
 
-    def maps(self, tokens: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    def maps(self, tokens: np.ndarray, probabilities: np.ndarray, grid: Grid) -> np.ndarray:
         """Logits that peak at each object's probability: the head says where an object is, not whether it is there."""
         naming, blur = self.settings.tolist()
-        scores = standard_scores(tokens, self.taught, True) + naming * standard_scores(tokens, self.named, False)
-        scores = blurred(scores / (1 + naming), blur)
-        odds = probabilities.clip(1e-6, 1 - 1e-6)[:, None]
-        return np.log(odds / (1 - odds)) + SHARPNESS * (scores - scores.max(1, keepdims=True))
+        by_box = standard_scores(tokens, self.taught, grid, layer_norm=True)
+        by_name = standard_scores(tokens, self.named, grid, layer_norm=False)
+        scores = blurred((by_box + naming * by_name) / (1 + naming), blur)
+        peak = probabilities.clip(1e-6, 1 - 1e-6)[:, None, None]
+        return np.log(peak / (1 - peak)) + SHARPNESS * (scores - scores.max((1, 2), keepdims=True))

@@ -7,7 +7,10 @@ from scipy.sparse import csr_array, eye_array
 from scipy.sparse.csgraph import laplacian
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
+from sklearn.linear_model import RidgeClassifier
 from sklearn.manifold import TSNE
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
 from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import StandardScaler, normalize
 from sklearn.utils.extmath import randomized_svd
@@ -15,6 +18,7 @@ from threadpoolctl import ThreadpoolController
 
 from minhwa_lib._util.progress import run_all
 from minhwa_lib.features.store import Arrays
+from minhwa_lib.protocols.splits import FOLDS
 
 PERPLEXITY = 30
 LEARNING_RATE = 200
@@ -32,11 +36,11 @@ def z_scores(*blocks: np.ndarray) -> np.ndarray:
     return StandardScaler().fit_transform(np.hstack([block.reshape(len(block), -1) for block in blocks]))
 
 
-def draw_map(features: np.ndarray, seed: int) -> np.ndarray:
-    """Two t-SNE coordinates per work. The start is random, so that seeds show how much the map can vary."""
+def draw_map(features: np.ndarray, seed: int) -> Arrays:
+    """Two t-SNE coordinates per work, as `points`. The start is random, so that seeds show how much the map can vary."""
     steps = 500 if len(features) <= QUICK_TO_SETTLE else 1000
     settings = {"perplexity": PERPLEXITY, "learning_rate": LEARNING_RATE, "max_iter": steps, "init": "random"}
-    return TSNE(random_state=seed, **settings).fit_transform(features)
+    return {"points": TSNE(random_state=seed, **settings).fit_transform(features)}
 
 
 def _assign(points: np.ndarray, fitted: KMeans) -> Arrays:
@@ -61,15 +65,16 @@ def two_stage_kmeans(points: np.ndarray, count: int, seed: int) -> Arrays:
 
 def cluster_map(features: np.ndarray, count: int, seed: int) -> Arrays:
     """The paper's method: two stages of k-means on the `points` of a t-SNE map."""
-    points = draw_map(features, seed)
-    return two_stage_kmeans(points, count, seed) | {"points": points}
+    drawn = draw_map(features, seed)
+    return two_stage_kmeans(drawn["points"], count, seed) | drawn
 
 
-def manner(middle_layers: np.ndarray, *embeddings: np.ndarray) -> np.ndarray:
+def manner(middle_layers: np.ndarray, *embeddings: np.ndarray) -> Arrays:
     """Unit vectors led by the middle layers. Each block is scaled as a whole, so its width gives it no advantage."""
     blocks = [normalize(z_scores(middle_layers)), *(EMBEDDING_WEIGHT * normalize(z_scores(x)) for x in embeddings)]
     joined = np.hstack(blocks)
-    return normalize(PCA(min(COMPONENTS, *joined.shape), svd_solver="randomized", random_state=0).fit_transform(joined))
+    reduction = PCA(min(COMPONENTS, *joined.shape), svd_solver="randomized", random_state=0)
+    return {"manner": normalize(reduction.fit_transform(joined))}
 
 
 def cluster_graph(features: np.ndarray, count: int, seed: int) -> Arrays:
@@ -81,13 +86,20 @@ def cluster_graph(features: np.ndarray, count: int, seed: int) -> Arrays:
     return _assign(points, KMeans(count, n_init=10, random_state=seed).fit(points))
 
 
-def each_seed(work: Callable[[int], Arrays], seeds: Sequence[int]) -> Arrays:
-    """Stack one result per seed. Each gets one thread, since the order of a parallel sum would change the map."""
+def probe(features: np.ndarray, truth: np.ndarray, seed: int) -> Arrays:
+    """Out-of-fold guesses of a linear model that is taught the painters."""
+    model = make_pipeline(StandardScaler(), RidgeClassifier(features.shape[1] / 4, class_weight="balanced"))
+    folds = StratifiedKFold(FOLDS, shuffle=True, random_state=seed)
+    return {"clusters": cross_val_predict(model, features, truth, cv=folds)}
+
+
+def each_seed(method: Callable[..., Arrays], seeds: Sequence[int], *arguments: object) -> Arrays:
+    """Stack `method(*arguments, seed)`. Each gets one thread, since the order of a parallel sum would change the map."""
     pools = ThreadpoolController()
 
     def run(seed: int) -> Arrays:
         with pools.select(user_api="openmp").limit(limits=1):  # this limit is kept per thread
-            return work(seed)
+            return method(*arguments, seed)
 
     with pools.select(user_api="blas").limit(limits=1):
         results = run_all(run, seeds)

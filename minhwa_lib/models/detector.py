@@ -1,7 +1,8 @@
-"""Recognising objects from frozen SigLIP2 features, with no boxes: one pooled token against a bag of patches."""
+"""Recognising objects from frozen features, with no boxes: one pooled token against a bag of patches."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import ClassVar, Self
 
 import numpy as np
 import torch
@@ -11,19 +12,13 @@ from torch.nn import functional
 from minhwa_lib._util.progress import chunks
 from minhwa_lib.models.head import Head, Prepared, Scaler
 from minhwa_lib.models.losses import Loss, asymmetric_loss
-from minhwa_lib.models.validation import Inputs
+from minhwa_lib.models.base import Inputs
+from minhwa_lib.features.encoders import Grid
+from minhwa_lib.features.store import Arrays
 from minhwa_lib.protocols.metrics import average_precision, pooled
 from minhwa_lib.protocols.splits import Split
 
 
-@dataclass(frozen=True)
-class MilSettings:
-    temperature: float = 0.5
-    focus: float = 4.0
-    margin: float = 0.05
-
-
-PAPER_SETTINGS = MilSettings()
 SEEN = 0.5  # the paper's threshold for saying that an object is there
 
 
@@ -37,22 +32,28 @@ def smooth_maximum(logits: Tensor, temperature: float) -> Tensor:
     return temperature * (torch.logsumexp(logits / temperature, -2) - math.log(logits.shape[-2]))
 
 
+@dataclass(kw_only=True, eq=False)
 class GlobalDetector(Head):
-    """A layer-normalised linear head on the `pooled` embedding."""
+    """A layer-normalised linear head on the one embedding of a whole example.
 
-    epochs = 60
-    patience = 6
-    batch_size = 16
+    Parameters
+    ----------
+    focus, margin
+        How strongly the asymmetric loss discounts easy negatives, and below what probability it ignores them.
 
-    def __init__(
-        self, classes: int = 0, seed: int = 0, device: str = "cpu", settings: MilSettings = PAPER_SETTINGS
-    ) -> None:
-        super().__init__(classes, seed, device)
-        self.settings = settings
+    Examples
+    --------
+    >>> study.grounding.detect(GlobalDetector(focus=2)).score("micro_ap").value > 0.3
+    True
+    """
 
-    def fit(self, inputs: Inputs, targets: np.ndarray, split: Split) -> None:
-        self.classes = targets.shape[1]  # each fold has its own vocabulary
-        super().fit(inputs, targets, split)
+    name: str = field(default="global", compare=False)
+    reads: tuple[str, ...] = ("pooled",)
+    epochs: int = 60
+    patience: int = 6
+    batch_size: int = 16
+    focus: float = 4.0
+    margin: float = 0.05
 
     def build(self, inputs: Inputs, rows: np.ndarray) -> None:
         self.whole = self.linear(inputs["pooled"].shape[1], self.classes)
@@ -64,7 +65,7 @@ class GlobalDetector(Head):
         return self.whole(whole)
 
     def criterion(self, targets: Tensor) -> Loss:
-        return lambda logits, truth: asymmetric_loss(logits, truth, self.settings.focus, self.settings.margin)
+        return lambda logits, truth: asymmetric_loss(logits, truth, self.focus, self.margin)
 
     def quality(self, probabilities: np.ndarray, targets: np.ndarray) -> float:
         one_group = np.zeros(len(targets), int)
@@ -74,23 +75,48 @@ class GlobalDetector(Head):
         return {"probabilities": self(*batch).sigmoid()}
 
 
+@dataclass(kw_only=True, eq=False)
 class TextOracle(GlobalDetector):
-    """The same head on caption embeddings. These share one large direction, so they are standardised instead."""
+    """`GlobalDetector` on caption embeddings. These share one large direction, so they are standardised instead.
+
+    Examples
+    --------
+    >>> study.grounding.detect(TextOracle()).name.model
+    'text_oracle'
+    """
+
+    name: str = field(default="text_oracle", compare=False)
+    reads: tuple[str, ...] = ("text",)
 
     def build(self, inputs: Inputs, rows: np.ndarray) -> None:
-        super().build(inputs, rows)
-        self.scaler = Scaler(inputs["pooled"][rows])
+        self.whole = self.linear(inputs["text"].shape[1], self.classes)
+        self.scaler = Scaler(inputs["text"][rows])
 
     def prepare(self, inputs: Inputs) -> Prepared:
-        return [self.scaler(inputs["pooled"])]
+        return [self.scaler(inputs["text"])]
 
 
+@dataclass(kw_only=True, eq=False)
 class PatchMil(GlobalDetector):
-    """Scores every patch, takes a smooth maximum, and mixes that with the pooled score by a weight per class."""
+    """Scores every patch, takes a smooth maximum, and mixes that with the pooled score by a weight per class.
 
-    epochs = 20
-    patience = 3
-    reading_size = 16
+    Parameters
+    ----------
+    temperature
+        Of the smooth maximum: near zero, the strongest patch decides. Its other settings are `GlobalDetector`'s.
+
+    Examples
+    --------
+    >>> study.grounding.detect(PatchMil(temperature=2.0, epochs=2)).name.model
+    'patch_mil'
+    """
+
+    name: str = field(default="patch_mil", compare=False)
+    reads: tuple[str, ...] = ("pooled", "tokens")
+    epochs: int = 20
+    patience: int = 3
+    temperature: float = 0.5
+    reading_size: ClassVar[int] = 16
 
     def build(self, inputs: Inputs, rows: np.ndarray) -> None:
         super().build(inputs, rows)
@@ -101,28 +127,30 @@ class PatchMil(GlobalDetector):
         return [*super().prepare(inputs), inputs["tokens"]]
 
     def combine(self, whole: Tensor, patch_logits: Tensor) -> Tensor:
-        patches = smooth_maximum(patch_logits, self.settings.temperature)
+        patches = smooth_maximum(patch_logits, self.temperature)
         return torch.lerp(self.whole(whole), patches, self.mix.sigmoid())
 
     def forward(self, whole: Tensor, *tokens: Tensor) -> Tensor:
         return self.combine(whole, self.patch(normalised(*tokens)))
 
     @torch.no_grad()
-    def project(self, inputs: Inputs, rows: np.ndarray) -> dict[str, np.ndarray]:
-        """The evidence for whole paintings: `maps` of logits (rows by patches by objects), and `probabilities`."""
+    def project(self, inputs: Inputs, rows: np.ndarray, grid: Grid) -> Arrays:
+        """The evidence for whole paintings: `maps` of logits (paintings, grid, objects), and `probabilities`."""
         prepared = self.prepare(inputs)
-        maps = np.empty((len(rows), inputs["tokens"].shape[1], self.classes), np.float16)
+        maps = np.empty((len(rows), *grid, self.classes), np.float16)
         probabilities = np.empty((len(rows), self.classes), np.float32)
         for batch in chunks(np.arange(len(rows)), self.reading_size):
             whole, tokens = self.take(prepared, rows[batch])
             logits = self.patch(normalised(tokens))
-            maps[batch], probabilities[batch] = logits.half().cpu(), self.combine(whole, logits).sigmoid().cpu()
+            maps[batch] = logits.unflatten(1, grid).half().cpu()
+            probabilities[batch] = self.combine(whole, logits).sigmoid().cpu()
         return {"maps": maps, "probabilities": probabilities}
 
-    @classmethod
-    def from_weights(cls, weights: Inputs, device: str = "cpu") -> "PatchMil":
-        detector = cls(device=device)
-        detector.classes, width = weights["patch.weight"].shape
-        detector.build({"pooled": np.empty((0, width)), "tokens": np.empty((0, 0, width))}, np.empty(0, int))
+    def with_weights(self, weights: Arrays) -> Self:
+        """A trained copy."""
+        detector = self.changed()
+        detector.classes, token_width = weights["patch.weight"].shape
+        pooled_width = weights["whole.weight"].shape[1]
+        detector.build({"pooled": np.empty((0, pooled_width)), "tokens": np.empty((0, 0, token_width))}, np.empty(0))
         detector.load_state_dict({name: torch.tensor(weights[name]) for name in detector.state_dict()})
-        return detector.to(device)
+        return detector.to(self.device)

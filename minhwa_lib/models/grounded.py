@@ -1,4 +1,6 @@
-"""The paper's Table 6: a genre model on SigLIP2, and four ways of giving it the object evidence."""
+"""The paper's Table 6: a genre model on the patch encoder, and four ways of giving it the object evidence."""
+
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -8,13 +10,14 @@ from torch.nn import functional
 from minhwa_lib.models.detector import GlobalDetector, normalised
 from minhwa_lib.models.head import Head, Prepared, Scaler
 from minhwa_lib.models.losses import Loss
-from minhwa_lib.models.validation import Inputs
+from minhwa_lib.models.base import Inputs
 from minhwa_lib.protocols.splits import Split
 
 PATCH_CODE = 64
 TAUGHT_PATCHES = 16
 
 
+@dataclass(kw_only=True, eq=False)
 class Mixture(Head):
     """One expert per input, mixed by weights that each class learns for itself.
 
@@ -53,8 +56,11 @@ class Mixture(Head):
         return loss + functional.mse_loss(self.student(self.encoder(normalised(tokens))), logits.float())
 
 
-class _ObjectPretraining(GlobalDetector):
-    epochs = 20
+@dataclass(kw_only=True, eq=False)
+class ObjectPretraining(GlobalDetector):
+    """The first of the two stages: a patch encoder learns to name objects."""
+
+    epochs: int = 20
 
     def build(self, inputs: Inputs, rows: np.ndarray) -> None:
         self.encoder = self.linear(inputs["pooled"].shape[1], PATCH_CODE, bias=False)
@@ -62,10 +68,3 @@ class _ObjectPretraining(GlobalDetector):
 
     def forward(self, whole: Tensor, *_: Tensor) -> Tensor:
         return self.whole(self.encoder(whole))
-
-
-def pretrain_encoder(patches: np.ndarray, objects: np.ndarray, split: Split, seed: int, device: str) -> np.ndarray:
-    """The first of the two stages: the patch encoder's weights after learning to name objects."""
-    model = _ObjectPretraining(seed=seed, device=device)
-    model.fit({"pooled": patches}, objects, split)
-    return model.weights()["encoder.weight"]

@@ -1,7 +1,9 @@
 """What every trained head shares: scaling, dropout and the one training loop."""
 
+import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -10,14 +12,11 @@ from torch.optim.adamw import adamw
 
 from minhwa_lib._util.progress import chunks
 from minhwa_lib.features.store import Arrays
-from minhwa_lib.models.losses import Loss, classification_loss
-from minhwa_lib.models.validation import Inputs
+from minhwa_lib.models.losses import LOSSES, Loss, classification_loss
+from minhwa_lib.models.base import Inputs, Model
+from minhwa_lib._util.errors import InputError, suggest
 from minhwa_lib.protocols.metrics import macro_f1
 from minhwa_lib.protocols.splits import Split
-
-ADAMW: dict[str, Any] = {"lr": 1e-3, "beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 0.01}
-HIDDEN = 256
-DROPOUT = 0.3
 
 Prepared = Sequence[Tensor | np.ndarray]
 """Tensors are ready on the device. Arrays are too large for that, and are read a batch at a time."""
@@ -45,43 +44,52 @@ class Scaler(nn.Module):
 class Dropout(nn.Module):
     """Draws from its own generator, so that heads trained side by side stay reproducible."""
 
-    def __init__(self, random: np.random.Generator) -> None:
+    def __init__(self, share: float, random: np.random.Generator) -> None:
         super().__init__()
+        self.share = share
         self.random = random
 
     def forward(self, values: Tensor) -> Tensor:
         if not self.training:
             return values
-        kept = (self.random.random(values.shape, np.float32) >= DROPOUT) * np.float32(1 / (1 - DROPOUT))
+        kept = (self.random.random(values.shape, np.float32) >= self.share) * np.float32(1 / (1 - self.share))
         return values * torch.from_numpy(kept).to(values.device)
 
 
-def _adamw(parameters: list[nn.Parameter]) -> Callable[[Tensor], None]:
+def _adamw(parameters: list[nn.Parameter], rate: float, decay: float) -> Callable[[Tensor], None]:
     """One step on a loss. For heads this small, the optimiser class's bookkeeping costs more than its arithmetic."""
     values = [parameter.data for parameter in parameters]
     means, squares = ([torch.zeros_like(value) for value in values] for _ in range(2))
     steps = [value.new_zeros(()) for value in values]
+    settings: dict[str, Any] = {"lr": rate, "beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": decay}
 
     def descend(loss: Tensor) -> None:
         gradients = [gradient.contiguous() for gradient in torch.autograd.grad(loss, parameters)]
-        adamw(values, gradients, means, squares, [], steps, fused=True, amsgrad=False, maximize=False, **ADAMW)
+        adamw(values, gradients, means, squares, [], steps, fused=True, amsgrad=False, maximize=False, **settings)
 
     return descend
 
 
-class Head(nn.Module):
+@dataclass(kw_only=True, eq=False)
+class Head(Model, nn.Module):
     """Trains with AdamW and keeps the epoch that validates best. Subclasses build, prepare and compute logits."""
 
-    epochs = 60
-    patience = 10
-    batch_size = 64
-    reading_size = 1024
-    side_by_side = True
+    hidden: int = 256
+    dropout: float = 0.3
+    loss: str = "weighted"
+    epochs: int = 60
+    patience: int = 10
+    batch_size: int = 64
+    learning_rate: float = 1e-3
+    weight_decay: float = 0.01
+    reading_size: ClassVar[int] = 1024
 
-    def __init__(self, classes: int, seed: int = 0, device: str = "cpu", loss: str = "weighted") -> None:
-        super().__init__()
-        self.classes, self.device, self.loss = classes, device, loss
-        self.random = np.random.default_rng(seed)
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        nn.Module.__init__(self)
+        if self.loss not in LOSSES:
+            raise InputError(f"no loss {self.loss!r}; {suggest(self.loss, LOSSES)}")
+        self.random = np.random.default_rng(self.seed)
 
     def build(self, inputs: Inputs, rows: np.ndarray) -> None:
         """Create the layers, and fit any scalers on these training rows."""
@@ -98,8 +106,14 @@ class Head(nn.Module):
         return layer
 
     def perceptron(self, inputs: int) -> nn.Sequential:
-        layers = self.linear(inputs, HIDDEN), nn.ReLU(), Dropout(self.random), self.linear(HIDDEN, self.classes)
-        return nn.Sequential(*layers)
+        if not self.hidden:
+            return nn.Sequential(self.linear(inputs, self.classes))
+        return nn.Sequential(
+            self.linear(inputs, self.hidden),
+            nn.ReLU(),
+            Dropout(self.dropout, self.random),
+            self.linear(self.hidden, self.classes),
+        )
 
     def criterion(self, targets: Tensor) -> Loss:
         return classification_loss(self.loss, torch.bincount(targets, minlength=self.classes))
@@ -127,23 +141,29 @@ class Head(nn.Module):
         return {name: torch.cat([part[name] for part in parts]).float().cpu().numpy() for name in parts[0]}
 
     def fit(self, inputs: Inputs, targets: np.ndarray, split: Split) -> None:
+        self.classes = targets.shape[1] if targets.ndim > 1 else int(targets.max()) + 1
         self.build(inputs, split.train)
         self.to(self.device)
-        prepared, truth = self.prepare(inputs), torch.tensor(targets, device=self.device)
+        prepared = self.prepare(inputs)
+        truth = torch.tensor(targets, device=self.device)
         criterion = self.criterion(truth[split.train])
         trained = [parameter for parameter in self.parameters() if parameter.requires_grad]
-        descend = _adamw(trained)
-        best, best_epoch, kept = -np.inf, 0, [parameter.data for parameter in trained]
+        descend = _adamw(trained, self.learning_rate, self.weight_decay)
+        batches = math.ceil(len(split.train) / self.batch_size)
+
+        best_quality, best_epoch = -np.inf, 0
+        kept = [parameter.data for parameter in trained]
         for epoch in range(self.epochs):
             self.train()
-            batches = -(-len(split.train) // self.batch_size)
             for rows in np.array_split(self.random.permutation(split.train), batches):
                 *batch, wanted = self.take([*prepared, truth], rows)
                 descend(self.objective(batch, wanted, criterion))
-            quality = self.quality(self._read(prepared, split.validation)["probabilities"], targets[split.validation])
-            if quality >= best:
-                best_epoch = epoch if quality > best else best_epoch
-                best, kept = quality, [parameter.detach().clone() for parameter in trained]
+            probabilities = self._read(prepared, split.validation)["probabilities"]
+            quality = self.quality(probabilities, targets[split.validation])
+            if quality > best_quality:
+                best_quality, best_epoch = quality, epoch
+            if quality == best_quality:
+                kept = [parameter.detach().clone() for parameter in trained]
             if epoch - best_epoch >= self.patience:
                 break
         for parameter, value in zip(trained, kept, strict=True):

@@ -1,34 +1,55 @@
 """The paper's control: adapt the image encoder with LoRA, on the trainable budget of the frozen model's head."""
 
 from contextlib import nullcontext
+from dataclasses import dataclass, field
+from typing import ClassVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from minhwa_lib._util.errors import InputError
-from minhwa_lib.features.views import ImageEncoder
-from minhwa_lib.models.head import HIDDEN, Head, Prepared, Scaler
-from minhwa_lib.models.validation import Inputs
+from minhwa_lib.features.encoders import ImageEncoder
+from minhwa_lib.models.head import Head, Prepared, Scaler
+from minhwa_lib.models.base import Inputs
 from minhwa_lib.protocols.splits import Split
 
-RANK, ALPHA, DROPOUT = 8, 16, 0.1
 
-
+@dataclass(kw_only=True, eq=False)
 class Lora(Head):
-    """Adapters on the attention output of as many of the last blocks as the budget buys, under a linear classifier.
+    """Adapts CLIP itself, under a linear classifier. The frozen `image` embeddings only set the scaling.
 
-    It trains on `pixels`. The frozen `image` embeddings only set the scaling.
+    Adapters go on the attention output of as many of the last blocks as match a frozen head's parameters.
+
+    Parameters
+    ----------
+    encoder
+        The encoder to adapt: `study.features.encoders.image`.
+    rank, alpha, dropout
+        The adapters' settings.
+    hidden
+        The size of the frozen head whose budget is matched.
+
+    Examples
+    --------
+    >>> Lora(encoder=study.features.encoders.image, rank=4).epochs
+    10
     """
 
-    patience = 3
-    batch_size = 16
-    reading_size = 32
-    side_by_side = False
+    encoder: ImageEncoder = field(repr=False)
+    name: str = field(default="lora", compare=False)
+    reads: tuple[str, ...] = ("image", "pixels")
+    rank: int = 8
+    alpha: int = 16
+    dropout: float = 0.1
+    epochs: int = 10
+    patience: int = 3
+    batch_size: int = 16
+    reading_size: ClassVar[int] = 32
 
-    def __init__(self, classes: int, seed: int, device: str, encoder: ImageEncoder, epochs: int = 10) -> None:
-        super().__init__(classes, seed, device)
-        self.encoder, self.epochs, self.seed = encoder, epochs, seed
+    @property
+    def side_by_side(self) -> bool:
+        return False
 
     def build(self, inputs: Inputs, rows: np.ndarray) -> None:
         from peft import LoraConfig, inject_adapter_in_model
@@ -36,14 +57,14 @@ class Lora(Head):
         tower, width = self.encoder.tower(), inputs["image"].shape[1]
         layers = {name: layer for name, layer in tower.named_modules() if name.endswith(("attn.out_proj", "attn.proj"))}
         if not layers:
-            raise InputError(
-                f"{self.encoder.checkpoint.repository} has no attention layers to adapt; use -p lora false"
-            )
-        budget = (width + 1) * HIDDEN + (HIDDEN - width) * self.classes
-        blocks = round(budget / (RANK * sum(next(iter(layers.values())).weight.shape)))
-        adapters = LoraConfig(r=RANK, lora_alpha=ALPHA, lora_dropout=DROPOUT, target_modules=list(layers)[-blocks:])
+            raise InputError(f"{self.encoder.name} has no attention layers to adapt; use -p lora false")
+        budget = (width + 1) * self.hidden + (self.hidden - width) * self.classes
+        per_block = self.rank * sum(next(iter(layers.values())).weight.shape)
+        adapted = list(layers)[-round(budget / per_block) :]
+        adapters = LoraConfig(r=self.rank, lora_alpha=self.alpha, lora_dropout=self.dropout, target_modules=adapted)
         self.tower = inject_adapter_in_model(adapters, tower)
-        self.scaler, self.classifier = Scaler(inputs["image"][rows]), self.linear(width, self.classes)
+        self.scaler = Scaler(inputs["image"][rows])
+        self.classifier = self.linear(width, self.classes)
 
     def prepare(self, inputs: Inputs) -> Prepared:
         return [inputs["pixels"]]

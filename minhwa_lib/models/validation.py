@@ -1,8 +1,8 @@
 """The one cross-validation routine."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Protocol, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -10,22 +10,13 @@ from threadpoolctl import threadpool_limits
 
 from minhwa_lib._util.progress import run_all
 from minhwa_lib.features.store import Arrays
+from minhwa_lib.models.base import Inputs, Model
 from minhwa_lib.protocols.splits import Split
-
-Inputs = Mapping[str, Any]
-"""Named arrays, or stored `Features` that index like them, with one entry per row. NaN marks what a row lacks."""
-
-
-class Model(Protocol):
-    def fit(self, inputs: Inputs, targets: np.ndarray, split: Split) -> None:
-        """Learn from `split.train`, choosing settings on `split.validation`."""
-
-    def predict(self, inputs: Inputs, rows: np.ndarray) -> Arrays:
-        """`probabilities`, and anything else worth reporting per row."""
-
 
 Fitted = TypeVar("Fitted", bound=Model)
 Result = TypeVar("Result")
+FoldData = Sequence[tuple[Inputs, np.ndarray]]
+"""Each fold's inputs and targets, since a vocabulary or a detector differs from fold to fold."""
 
 
 @contextmanager
@@ -48,23 +39,20 @@ def each_fold(work: Callable[[int], Result], folds: int, side_by_side: bool = Tr
         return run_all(work, range(folds)) if side_by_side else [work(fold) for fold in range(folds)]
 
 
-def cross_validate(
-    make_model: Callable[[], Fitted],
-    data: Sequence[tuple[Inputs, np.ndarray]],
-    splits: Sequence[Split],
-    side_by_side: bool = True,
-) -> list[tuple[Fitted, Arrays]]:
-    """For each split, a fitted model and its predictions for the test rows.
-
-    `data` holds each fold's inputs and targets, since a vocabulary or a detector differs from fold to fold.
-    """
+def cross_validate(model: Fitted, data: FoldData, splits: Sequence[Split]) -> list[tuple[Fitted, Arrays]]:
+    """For each split, a fitted copy of the model and its predictions for the test rows."""
 
     def run(fold: int) -> tuple[Fitted, Arrays]:
-        (inputs, targets), model, split = data[fold], make_model(), splits[fold]
-        model.fit(inputs, targets, split._replace(test=split.test[:0]))
-        return model, model.predict(inputs, split.test) if len(split.test) else {}
+        inputs, targets = data[fold]
+        split, copy = splits[fold], model.changed()
+        copy.fit(inputs, targets, split._replace(test=split.test[:0]))
+        return copy, copy.predict(inputs, split.test) if len(split.test) else {}
 
-    return each_fold(run, len(splits), side_by_side)
+    return each_fold(run, len(splits), model.side_by_side)
+
+
+def concatenate(parts: Sequence[Arrays]) -> Arrays:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def gather(splits: Sequence[Split], outputs: Sequence[Arrays]) -> Arrays:
@@ -74,5 +62,10 @@ def gather(splits: Sequence[Split], outputs: Sequence[Arrays]) -> Arrays:
         for fold, (split, output) in enumerate(zip(splits, outputs, strict=True))
         if len(split.test)
     ]
-    order = np.argsort(np.concatenate([part["rows"] for part in parts]))
-    return {name: np.concatenate([part[name] for part in parts])[order] for name in parts[0]}
+    joined = concatenate(parts)
+    order = np.argsort(joined["rows"])
+    return {name: values[order] for name, values in joined.items()}
+
+
+def out_of_fold(model: Model, data: FoldData, splits: Sequence[Split]) -> Arrays:
+    return gather(splits, [outputs for _, outputs in cross_validate(model, data, splits)])

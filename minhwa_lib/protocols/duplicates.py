@@ -1,15 +1,15 @@
 """Finding one work under two records: embedding neighbours, confirmed geometrically."""
 
-from collections.abc import Callable, Sequence
+import io
 from functools import lru_cache
 
 import cv2
 import numpy as np
-import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+from PIL import Image
+from sklearn.neighbors import NearestNeighbors
 
 from minhwa_lib._util.progress import chunks, run_all
+from minhwa_lib.features.extraction import Features
 from minhwa_lib.protocols.matching import Keypoints, align, find_keypoints
 
 NEIGHBOURS = 4
@@ -21,17 +21,13 @@ MATCHING_PIXELS = 400 * 400
 
 
 def nearest_neighbours(embeddings: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's closest other rows and their cosine similarities, without an n-by-n matrix."""
+    """For vectors of unit length: each row's closest other rows, and their cosine similarities."""
     count = min(count, len(embeddings) - 1)
-    rows, similarities = [], []
-    for start in range(0, len(embeddings), 256):
-        block = embeddings[start : start + 256] @ embeddings.T
-        np.fill_diagonal(block[:, start:], -np.inf)
-        closest = np.argpartition(-block, count, axis=1)[:, :count]
-        closest = np.take_along_axis(closest, np.argsort(-np.take_along_axis(block, closest, 1), axis=1), 1)
-        rows.append(closest)
-        similarities.append(np.take_along_axis(block, closest, 1))
-    return np.concatenate(rows), np.concatenate(similarities)
+    if not count:
+        return np.empty((len(embeddings), 0), int), np.empty((len(embeddings), 0))
+    # The Euclidean search is the one that needs no n-by-n matrix.
+    distances, rows = NearestNeighbors(n_neighbors=count, algorithm="brute").fit(embeddings).kneighbors()
+    return rows, 1 - distances**2 / 2
 
 
 def _agreement(first: np.ndarray, second: np.ndarray, transform: np.ndarray) -> float:
@@ -49,12 +45,12 @@ def _agreement(first: np.ndarray, second: np.ndarray, transform: np.ndarray) -> 
     return float(np.quantile(correlations[judged], 0.25)) if judged.any() else 0.0
 
 
-def find_duplicates(embeddings: np.ndarray, grey: Callable[[int], np.ndarray]) -> dict[str, np.ndarray]:
+def find_duplicates(embeddings: np.ndarray, previews: Features) -> dict[str, np.ndarray]:
     """Pairs of rows (`first`, `second`) that show the same picture, with their `similarity` and ORB `inliers`."""
 
     @lru_cache(maxsize=1024)
     def keypoints(row: int) -> tuple[Keypoints, np.ndarray]:
-        image = grey(row)
+        image = np.asarray(Image.open(io.BytesIO(previews.one(row).tobytes())).convert("L"))
         scale = np.sqrt(MATCHING_PIXELS / image.size)
         image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
         return find_keypoints(image, 800), image
@@ -74,13 +70,3 @@ def find_duplicates(embeddings: np.ndarray, grey: Callable[[int], np.ndarray]) -
     counts = np.array([count for batch in batches for count in batch], int)
     same = (counts >= MIN_INLIERS) | (similarity > 0.9999)  # a blank picture has no keypoints
     return {"first": pairs[same, 0], "second": pairs[same, 1], "similarity": similarity[same], "inliers": counts[same]}
-
-
-def merge_groups(first: np.ndarray, second: np.ndarray, *declared: Sequence[str]) -> np.ndarray:
-    """Number the sets of rows that are joined by a duplicate pair or by a shared, non-empty name."""
-    size = len(declared[0])
-    for names in map(pd.Series, declared):
-        named = np.flatnonzero(names != "")
-        leaders = pd.Series(named).groupby(names.to_numpy()[named]).transform("first").to_numpy(int)
-        first, second = np.r_[first, named], np.r_[second, leaders]
-    return connected_components(coo_array((np.ones(len(first)), (first, second)), (size, size)), directed=False)[1]

@@ -1,152 +1,173 @@
-"""What each chapter needs of a corpus, and how to supply what is missing."""
+"""The one rule for what a collection can support. `check` and the chapters both ask it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import pandas as pd
 
-from minhwa_lib.corpus.corpus import Corpus
+from minhwa_lib._util.errors import InputError, UnsupportedError, suggest
+from minhwa_lib.protocols.attribution import MIN_WORKS_PER_PAINTER, Attribution
+from minhwa_lib.protocols.bags import Bags, bag_vocabularies
+from minhwa_lib.protocols.design import Design
+from minhwa_lib.protocols.splits import MIN_SOURCE_WORKS, MIN_WORKS
 
-MIN_WORKS_PER_CLASS = 5
-MIN_WORKS_PER_PAINTER = 20
-
-CHAPTER_NEEDS: dict[str, tuple[str, ...]] = {
-    "dataset": (),
-    "fusion": ("label",),
-    "transfer": ("label", "sources"),
-    "dichotomy": ("label", "labels", "captions"),
-    "grounding": ("objects",),
-    "faithfulness": ("label", "objects"),
-    "insufficiency": ("label", "objects"),
-    "confound": ("style",),
-    "artists": ("artists",),
-    "curator": (),
-    "explorer": (),
-}
-
-
-def _frequent(values: pd.Series, minimum: int = MIN_WORKS_PER_CLASS) -> set[str]:
-    counts = values[values != ""].value_counts()
-    return set(counts.index[counts >= minimum])
+TWO_CLASSES = f"two classes of {MIN_WORKS} or more distinct works"
+NAME_KEYWORDS = "name a column of keywords, as in `inventory: {objects: keywords}`"
 
 
 def _filled(table: pd.DataFrame) -> bool:
     return bool((table != "").to_numpy().any())
 
 
-def _labels_of(corpus: Corpus, kind: str) -> list[str]:
-    """The labels of one kind that have two classes large enough to split."""
-    sections = corpus.manifest.labels
-    return [name for name in sections if sections[name].kind == kind and len(_frequent(corpus.labels[name])) > 1]
+def _unless(met: object, reason: str) -> str:
+    return "" if met else reason
 
 
-def era_label(corpus: Corpus) -> str:
-    """The first usable style label with an `order`, else the first usable one; never the target; else ""."""
-    styles = [name for name in _labels_of(corpus, "style") if name != corpus.target]
-    return next((name for name in styles if corpus.manifest.labels[name].order), next(iter(styles), ""))
+def _sources(design: Design, label: str) -> str:
+    return _unless(
+        len(set(design.sources) - {""}) > 1,
+        "The collection needs two or more sources: add `source: COLUMN`, naming each work's museum "
+        "or, within one museum, its donor or scan batch.",
+    )
 
 
-def _label(corpus: Corpus) -> str | None:
-    if not corpus.target:
+def _p1(design: Design, label: str) -> str:
+    if not label:
         return "The collection has no label: name a column of classes, as in `labels: {genre: {kind: content}}`."
-    if len(_frequent(corpus.labels[corpus.target])) < 2:
-        return (
-            f"The label `{corpus.target}` needs two classes of {MIN_WORKS_PER_CLASS} or more works: "
-            "add works, merge small classes, or put another column first under `labels`."
-        )
-    return None
+    return _unless(
+        design.protocol("P1", label).testable,
+        f"`{label}` needs {TWO_CLASSES}: add works, or merge small classes.",
+    )
 
 
-def _captions(corpus: Corpus) -> str | None:
-    if _filled(corpus.captions):
-        return None
-    return "The collection has no captions: list its columns of text, as in `captions: [title, description]`."
+def _p2(design: Design, label: str) -> str:
+    if not design.dominant_source:
+        return _p1(design, label) or _sources(design, label)
+    return _p1(design, label) or _unless(
+        design.protocol("P2", label).testable, f"`{label}` needs {TWO_CLASSES} in the largest source."
+    )
 
 
-def _sources(corpus: Corpus) -> str | None:
-    sources = corpus.paintings["source"]
-    counts = sources[sources != ""].value_counts()
-    if len(counts) < 2:
-        return (
-            "The collection needs two or more sources: add `source: COLUMN`, naming each work's museum "
-            "or, within one museum, its donor or scan batch."
-        )
-    if not corpus.target:
-        return _label(corpus)
-    dominant, classes = counts.index[0], corpus.labels[corpus.target]
-    if len(_frequent(classes[sources == dominant]) & _frequent(classes[~sources.isin([dominant, ""])])) < 2:
-        return (
-            f"Two classes of `{corpus.target}` need {MIN_WORKS_PER_CLASS} or more works both in the largest source "
-            "and in the rest: add works from other sources, or name another column as `source`."
-        )
-    return None
+def _p3(design: Design, label: str) -> str:
+    # A move is judged against the scores at home.
+    if reason := _p1(design, label) or _sources(design, label) or _p2(design, label):
+        return reason
+    return _unless(
+        design.protocol("P3", label).testable,
+        f"`{label}` needs the same {TWO_CLASSES} both in the largest source and in the rest: "
+        "add works from other sources, or name another column as `source`.",
+    )
 
 
-def _labels(corpus: Corpus) -> str | None:
-    absent = [kind for kind in ("content", "style") if not _labels_of(corpus, kind)]
-    if not absent:
-        return None
+def _loso(design: Design, label: str) -> str:
+    if reason := _p1(design, label) or _sources(design, label):
+        return reason
+    return _unless(
+        design.protocol("LOSO", label).testable,
+        f"Holding out a source needs one with {MIN_SOURCE_WORKS} or more works, "
+        f"and {TWO_CLASSES} of `{label}` to learn from the others.",
+    )
+
+
+def _captions(design: Design, label: str) -> str:
+    return _unless(
+        _filled(design.corpus.captions),
+        "The collection has no captions: list its columns of text, as in `captions: [title, description]`.",
+    )
+
+
+def _fields(design: Design, label: str) -> str:
+    fields = {caption.field or caption.column for caption in design.corpus.manifest.captions}
+    return _captions(design, label) or _unless(
+        len(fields) > 1, "The captions have one field: list another column under `captions` to compare fields."
+    )
+
+
+def _content_and_style(design: Design, label: str) -> str:
     examples = {"content": "`genre: {kind: content}`", "style": "`era: {kind: style}`"}
-    return (
-        f"The collection needs a {' and a '.join(absent)} label with two classes of {MIN_WORKS_PER_CLASS} or more "
-        f"works: under `labels`, add {' and '.join(examples[kind] for kind in absent)} or the like."
+    absent = {kind: example for kind, example in examples.items() if not design.testable_labels(kind)}
+    return _unless(
+        not absent,
+        f"The collection needs a {' and a '.join(absent)} label with {TWO_CLASSES}: "
+        f"under `labels`, add {' and '.join(absent.values())} or the like.",
     )
 
 
-def _style(corpus: Corpus) -> str | None:
-    if era_label(corpus):
-        return None
-    return (
-        f"The collection needs a style label, other than its first label, with two classes of {MIN_WORKS_PER_CLASS} "
-        "or more works: under `labels`, add `era: {kind: style, order: [early, late]}` or the like."
+def _era(design: Design, label: str) -> str:
+    return _unless(
+        design.era,
+        f"The collection needs a style label, other than its first label, with {TWO_CLASSES}: "
+        "under `labels`, add `era: {kind: style, order: [early, late]}` or the like.",
     )
 
 
-def _crops(corpus: Corpus) -> str | None:
-    if _filled(corpus.crop_targets):
-        return None
-    return "The collection has no labelled crops: add a `crops` section that names a table of boxes or a COCO file."
+def _order(design: Design, label: str) -> str:
+    if reason := _p1(design, label):
+        return reason
+    ordered = set(design.corpus.manifest.labels[label].order) & set(design.protocol("P1", label).classes)
+    return _unless(len(ordered) > 1, f"A trend needs the classes in sequence: give the label `{label}` an `order`.")
 
 
-def _inventory(corpus: Corpus) -> str | None:
-    if _filled(corpus.inventory):
-        return None
-    return "No painting lists its objects: name a column of keywords, as in `inventory: {objects: keywords}`."
-
-
-def _objects(corpus: Corpus) -> str | None:
-    if _filled(corpus.crop_targets) or _filled(corpus.inventory):
-        return None
-    return (
-        "The collection names no objects: name a column of keywords, as in `inventory: {objects: keywords}`, "
-        "or add a `crops` section."
+def _crops(design: Design, label: str) -> str:
+    return _unless(
+        _filled(design.corpus.crop_targets),
+        "The collection has no labelled crops: add a `crops` section that names a table of boxes or a COCO file.",
     )
 
 
-def _artists(corpus: Corpus) -> str | None:
-    if len(_frequent(corpus.paintings["artist"], MIN_WORKS_PER_PAINTER)) > 1:
-        return None
-    fix = "add works by the same painters" if corpus.manifest.artist else "add `artist: COLUMN`"
-    return f"The collection needs two painters with {MIN_WORKS_PER_PAINTER} or more works each: {fix}."
+def _inventory(design: Design, label: str) -> str:
+    if not _filled(design.corpus.inventory):
+        return f"No painting lists its objects: {NAME_KEYWORDS}."
+    return _p1(design, design.corpus.target) or _unless(
+        design.telling_inventories, "Too few works list their objects: fill in the keywords of two classes or more."
+    )
 
 
-_RULES: dict[str, Callable[[Corpus], str | None]] = {
-    "label": _label,
-    "captions": _captions,
+def _objects(design: Design, label: str) -> str:
+    if not (_filled(design.corpus.crop_targets) or _filled(design.corpus.inventory)):
+        return f"The collection names no objects: {NAME_KEYWORDS}, or add a `crops` section."
+    name = bag_vocabularies(design)[0]
+    return _unless(
+        Bags(design, name).learnable,
+        f"No term of `{name}` is named in {MIN_WORKS} works across the folds: label more works.",
+    )
+
+
+def _painters(design: Design, label: str) -> str:
+    fix = "add works by the same painters" if design.corpus.manifest.artist else "add `artist: COLUMN`"
+    return _unless(
+        len(Attribution(design).names) > 1,
+        f"The collection needs two painters with {MIN_WORKS_PER_PAINTER} or more distinct works each: {fix}.",
+    )
+
+
+NEEDS: dict[str, Callable[[Design, str], str]] = {
+    "P1": _p1,
+    "P2": _p2,
+    "P3": _p3,
+    "LOSO": _loso,
     "sources": _sources,
-    "labels": _labels,
-    "style": _style,
-    "objects": _objects,
+    "captions": _captions,
+    "fields": _fields,
+    "content_and_style": _content_and_style,
+    "era": _era,
+    "order": _order,
     "crops": _crops,
     "inventory": _inventory,
-    "artists": _artists,
+    "objects": _objects,
+    "painters": _painters,
 }
 
 
-def missing(corpus: Corpus, need: str) -> str | None:
-    """One sentence on what the corpus lacks and how to supply it, or None if the need is met."""
-    return _RULES[need](corpus)
+def lacks(design: Design, needs: Iterable[str], label: str = "") -> str:
+    """What the collection lacks and how to supply it, or the empty string if it meets every need."""
+    reasons = []
+    for need in needs:
+        if need not in NEEDS:
+            raise InputError(f"no need {need!r}; {suggest(need, NEEDS)}")
+        reasons.append(NEEDS[need](design, label or design.corpus.target))
+    return " ".join(dict.fromkeys(filter(None, reasons)))
 
 
-def unmet(corpus: Corpus, chapter: str) -> list[str]:
-    """Why a chapter cannot run on this corpus; empty if it can."""
-    return list(dict.fromkeys(filter(None, (missing(corpus, need) for need in CHAPTER_NEEDS[chapter]))))
+def require(design: Design, needs: Iterable[str], label: str = "") -> None:
+    if reason := lacks(design, needs, label):
+        raise UnsupportedError(reason)

@@ -5,6 +5,7 @@ from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import confusion_matrix
 
 from minhwa_lib.protocols import metrics
 from minhwa_lib.protocols.bootstrap import RESAMPLES, Estimate, Statistic, bootstrap, renumber
@@ -55,6 +56,9 @@ class Outcome:
     def as_one_fold(self) -> Self:
         return replace(self, folds=np.zeros_like(self.folds))
 
+    def on_the_works_of(self, other: "Outcome") -> Self:
+        return self.where(np.isin(self.rows, other.rows))
+
     def column(self, metric: str, position: int, variant: str) -> Self:
         """One column of a two-dimensional value, as a result of its own."""
         return replace(self, values={metric: self.values[metric][:, position]}).called(variant=variant)
@@ -64,7 +68,13 @@ class Outcome:
         return metrics.pooled(self.statistic(metric or self.default_metric, groups), groups)
 
     def score(self, metric: str = "") -> Estimate:
-        """The mean and deviation over folds. The bounds come from the pooled items, centred on that mean."""
+        """The mean and deviation over folds. The bounds come from the pooled items, centred on that mean.
+
+        Parameters
+        ----------
+        metric
+            For a classifier `macro_f1`, the default, or `accuracy`, `rare_f1` or `common_f1`.
+        """
         if not len(self.rows):
             return Estimate(np.nan)
         groups = renumber(self.groups)
@@ -80,10 +90,17 @@ class Outcome:
         """The difference, on the items for which both models had something to read.
 
         It is paired, unless the two were tested on wholly different items.
+
+        Parameters
+        ----------
+        baseline
+            The result to take away.
+        metric
+            As in `score`.
         """
         sides = [outcome.where(outcome.informed) for outcome in (self, baseline)]
         if np.isin(self.rows, baseline.rows).any():
-            sides = [side.where(np.isin(side.rows, other.rows)) for side, other in zip(sides, sides[::-1], strict=True)]
+            sides = [sides[0].on_the_works_of(sides[1]), sides[1].on_the_works_of(sides[0])]
         if not all(len(side.rows) for side in sides):
             return Estimate(np.nan)
         everyone = np.union1d(*(side.groups for side in sides))
@@ -159,9 +176,8 @@ class Predictions(Outcome):
 
     def confusion(self) -> pd.DataFrame:
         """The share of each true class (row) given each predicted class (column)."""
-        size = len(self.classes)
-        counts = np.bincount(self.truth * size + self.predicted, minlength=size**2).reshape(size, size)
-        return pd.DataFrame(counts / np.maximum(counts.sum(1, keepdims=True), 1), self.classes, self.classes)
+        shares = confusion_matrix(self.truth, self.predicted, labels=np.arange(len(self.classes)), normalize="true")
+        return pd.DataFrame(shares, self.classes, self.classes)
 
 
 @dataclass(frozen=True, kw_only=True)

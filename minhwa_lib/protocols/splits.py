@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
+PROTOCOLS = ("P1", "P2", "P3", "LOSO")
 FOLDS = 5
-MIN_WORKS = 5
+MIN_WORKS = 5  # for a class to be split, a term to be scored, or either to be published
 VALIDATION_PARTS = 6
 MIN_SOURCE_WORKS = 20
 
@@ -31,6 +34,16 @@ class Protocol:
     @property
     def testable(self) -> bool:
         return len(self.classes) >= 2 and bool(self.splits)
+
+
+def merge_groups(duplicates: np.ndarray, declared: Sequence[str]) -> np.ndarray:
+    """Number the sets of rows that are joined by a pair of duplicates or by a shared, non-empty name."""
+    names = np.asarray(declared, object)
+    named = np.flatnonzero(names != "")
+    leaders = pd.Series(named).groupby(names[named]).transform("first").to_numpy(int)
+    first, second = np.r_[duplicates, np.c_[named, leaders]].T
+    links = coo_array((np.ones(len(first)), (first, second)), (len(names), len(names)))
+    return connected_components(links, directed=False)[1]
 
 
 def deal(groups: np.ndarray, strata: Sequence[np.ndarray], parts: int, seed: int) -> np.ndarray:

@@ -12,34 +12,22 @@ import nbformat
 from rich.console import Console
 
 from minhwa_lib._util.errors import InputError, suggest
-from minhwa_lib._util.resources import fingerprint
+from minhwa_lib._util.files import digest
+from minhwa_lib._util.keys import fingerprint
 from minhwa_lib.corpus.loading import load_corpus
+from minhwa_lib.features.choice import Encoders
 from minhwa_lib.features.runtime import Runtime
-from minhwa_lib.publish.chapters import Chapter, all_chapters, for_the_page
+from minhwa_lib.publish.chapters import Chapter, all_chapters
+from minhwa_lib.publish.pages import for_the_page
+from minhwa_lib.publish.parameters import Parameters
 from minhwa_lib.publish.rendering import render
-from minhwa_lib.publish.run_folder import RunFolder, digest, listing
+from minhwa_lib.publish.run_folder import RunFolder, listing
+from minhwa_lib.report.workspace import CHAPTER_RESULTS
 from minhwa_lib.study.provenance import provenance
 
-MINIMUM = {"resamples": 100, "lora_epochs": 1, "sample": 1}
-
-
-def _check(chapters: list[Chapter], only: Sequence[str], parameters: Mapping[str, Any]) -> dict[str, Any]:
-    """Every parameter's value, once the names and types that were given are known to be right."""
-    names = [chapter.name for chapter in chapters]
-    for name in only:
-        if name not in names:
-            raise InputError(f"no chapter {name!r}; {suggest(name, names)}")
-    defaults = {name: value for chapter in chapters for name, value in chapter.defaults.items()}
-    del defaults["manifest"], defaults["run"]
-    for name, value in parameters.items():
-        if name not in defaults:
-            raise InputError(f"unknown parameter {name!r}; {suggest(name, defaults)}")
-        kind = bool if defaults[name] is None else type(defaults[name])
-        if type(value) is not kind and value != defaults[name]:
-            raise InputError(f"parameter {name}: {value!r} is not of type {kind.__name__}")
-        if kind is int and value < MINIMUM.get(name, 0):
-            raise InputError(f"parameter {name}: {value} is below the least allowed, {MINIMUM.get(name, 0)}")
-    return defaults | dict(parameters)
+READ_BACK = ("notebooks/", f"{CHAPTER_RESULTS}/")  # what the pages and the findings are made from
+ON_SHOW = ("html/", "figures/", "tables/")
+Record = dict[str, Any]
 
 
 def _choose_runtime(device: str, precision: str) -> Runtime:
@@ -50,11 +38,80 @@ def _choose_runtime(device: str, precision: str) -> Runtime:
     return Runtime.choose(device, precision)
 
 
-def _encode(manifest: Path, runtime: Runtime, encoder: str) -> None:
-    """In a process of its own, which shows progress here and then gives its memory back."""
-    options = ["--device", runtime.device, "--precision", runtime.precision, "--encoder", encoder]
-    if subprocess.run([sys.executable, "-m", "minhwa_lib", "encode", str(manifest), *options]).returncode:
-        raise InputError(f"{manifest}: encoding stopped, for the reason above")
+class _Build:
+    """One build's chapters, as they are run or carried over into the staging folder."""
+
+    def __init__(self, out: Path, parameters: Parameters, only: Sequence[str]) -> None:
+        values = parameters.values
+        self.parameters, self.only = parameters, only
+        self.corpus = load_corpus(values["manifest"])
+        self.runtime = _choose_runtime(values["device"], values["precision"])
+        encoders = Encoders(self.runtime, values["encoder"], values["patch_encoder"])
+        self.about = fingerprint(provenance(self.corpus, encoders, values["seed"], values["resamples"]))
+        self.folder = RunFolder(out)
+        self.console = Console(stderr=True, highlight=False, markup=False)
+        self.records: dict[str, Record] = {}
+        self._encoded = False
+
+    def _encode(self) -> None:
+        """In a process of its own, which shows progress here and then gives its memory back."""
+        values = self.parameters.values
+        command = [sys.executable, "-m", "minhwa_lib", "encode", str(self.corpus.path)]
+        command += ["--device", self.runtime.device, "--precision", self.runtime.precision]
+        command += ["--encoder", values["encoder"], "--patch-encoder", values["patch_encoder"]]
+        command += ["--paintings-only"] * bool(self.only)
+        if self.folder.previous.get("provenance") != self.about and subprocess.run(command).returncode:
+            raise InputError(f"{self.corpus.path}: encoding stopped, for the reason above")
+        self._encoded = True
+
+    def _intact(self, record: Record, folders: tuple[str, ...] = ("",)) -> bool:
+        files = {name: written for name, written in record["files"].items() if name.startswith(folders)}
+        return all(digest(self.folder.run / name) == written for name, written in files.items())
+
+    def _carry_over(self, record: Record) -> None:
+        for name in (name for name in record["files"] if name.startswith(READ_BACK)):
+            (self.folder.staging / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(self.folder.run / name, self.folder.staging / name)
+
+    def _execute(self, chapter: Chapter) -> dict[str, str]:
+        """Returns the digest of each file that the chapter wrote."""
+        if not self._encoded:
+            self._encode()
+        staging = self.folder.staging
+        before, started = listing(staging), time.monotonic()
+        with self.console.status(f"Running {chapter.name}"):
+            chapter.execute(staging, self.parameters.of(chapter))
+        self.console.print(f"{chapter.name:<14}{time.monotonic() - started:5.0f} s")
+        written = [name for name, state in listing(staging).items() if before.get(name) != state]
+        scores = {Path(name).stem for name in written if name.startswith(CHAPTER_RESULTS) and name.endswith(".csv")}
+        if scores - {chapter.name}:
+            raise InputError(f"{chapter.source}: give open_chapter this file's own name, {chapter.name!r}")
+        return {name: digest(staging / name) for name in written}
+
+    def page_of(self, chapter: Chapter) -> nbformat.NotebookNode:
+        """Run the chapter if it must be run."""
+        others = list(self.records.values()) if chapter.name == "findings" else []
+        stamp = fingerprint(self.about, chapter.texts, self.parameters.of(chapter), others)
+        record = self.folder.previous["chapters"].get(chapter.name, {"files": {}})
+        current = record.get("fingerprint") == stamp and self._intact(record, READ_BACK)
+        asked = not self.only or chapter.name in (*self.only, "findings")
+        # There is no telling what else a user's chapter reads, so it always runs.
+        if asked and (chapter.own or not current or not self._intact(record)):
+            record = {"fingerprint": stamp, "files": self._execute(chapter)}
+        elif current:
+            self._carry_over(record)
+        else:
+            self._leave_out(chapter, record)
+            return chapter.placeholder()
+        self.records[chapter.name] = record
+        return for_the_page(nbformat.read(self.folder.staging / chapter.file, 4))
+
+    def _leave_out(self, chapter: Chapter, record: Record) -> None:
+        """An outdated chapter leaves the book, but its lists and models stay."""
+        files = {name: written for name, written in record["files"].items() if not name.startswith(ON_SHOW + READ_BACK)}
+        if files:
+            self.records[chapter.name] = {"files": files}
+            self.console.print(f"{chapter.name:<14}left out; its files are those of an earlier build")
 
 
 def build(
@@ -62,54 +119,41 @@ def build(
     out: str | Path = "_build/demo",
     only: Sequence[str] = (),
     parameters: Mapping[str, Any] | None = None,
+    chapters: Sequence[str | Path] = (),
 ) -> Path:
-    """Build the book of a collection, or of the demo, and return its front page.
+    """Build the book of a collection, and return its front page.
 
-    A chapter is run again when its notebook, its parameters, the corpus or the library has changed. With `only`, the
-    other chapters keep their pages if those are still current, and are otherwise left out.
+    A chapter is run again when its notebook, its parameters, the corpus or the library has changed.
+
+    Parameters
+    ----------
+    manifest
+        The collection's manifest. Without one, the demo.
+    out
+        The run's folder.
+    only
+        The chapters to run. The others keep their pages if those are still current, and are otherwise left out.
+    parameters
+        Values for the notebooks' parameters, such as `seed`.
+    chapters
+        Notebooks of your own to add to the book.
 
     Examples
     --------
-    >>> build("collection/manifest.yml", "run", only=["fusion"], parameters={"seed": 1})  # doctest: +SKIP
+    >>> build(manifest, scratch, only=["transfer"], parameters={"resamples": 200}).name
+    'index.html'
     """
-    chapters, console = all_chapters(), Console(stderr=True, highlight=False, markup=False)
-    values = _check(chapters, only, parameters or {})
-    corpus, runtime = load_corpus(manifest), _choose_runtime(values["device"], values["precision"])
-    values["manifest"] = str(corpus.path) if manifest else None
-    about = fingerprint(provenance(corpus, runtime, values["encoder"], values["seed"], values["resamples"]))
-    folder = RunFolder(Path(out).absolute())
-    with folder.building():
-        records: dict[str, Any] = {}
-        pages, encoded = {}, folder.previous.get("provenance") == about
-        for chapter in chapters:
-            given = {name: values[name] for name in chapter.defaults if name != "run"}
-            others = [record["fingerprint"] for record in records.values() if chapter.name == "findings"]
-            stamp = fingerprint(about, chapter.source.read_text("utf-8"), given, others)
-            record = folder.previous["chapters"].get(chapter.name, {})
-            if record.get("fingerprint") == stamp and all(
-                digest(folder.run / n) == d for n, d in record["files"].items()
-            ):
-                for name in record["files"]:
-                    if not name.startswith("html/"):  # the explorer's many files stay where they are
-                        (folder.staging / name).parent.mkdir(parents=True, exist_ok=True)
-                        shutil.copyfile(folder.run / name, folder.staging / name)
-            elif only and chapter.name not in (*only, "findings"):
-                pages[chapter.source.stem] = chapter.placeholder()
-                continue
-            else:
-                if not encoded:
-                    _encode(corpus.path, runtime, values["encoder"])
-                    encoded = True
-                before, started = listing(folder.staging), time.monotonic()
-                with console.status(f"Running {chapter.name}"):
-                    chapter.execute(folder.staging, given)
-                console.print(f"{chapter.name:<14}{time.monotonic() - started:5.0f} s")
-                written = [name for name, state in listing(folder.staging).items() if before.get(name) != state]
-                record = {"fingerprint": stamp, "files": {name: digest(folder.staging / name) for name in written}}
-            records[chapter.name] = record
-            pages[chapter.source.stem] = for_the_page(nbformat.read(folder.staging / chapter.file, 4))
-        with console.status("Rendering"):
-            render(pages, corpus.manifest, folder.staging / "html")
-        kept = {name for record in records.values() for name in record["files"]}
-        folder.publish({"parameters": values, "provenance": about, "chapters": records}, kept)
-    return folder.run / "html" / "index.html"
+    book = all_chapters(chapters)
+    names = [chapter.name for chapter in book]
+    for name in set(only) - set(names):
+        raise InputError(f"no chapter {name!r}; {suggest(name, names)}")
+    job = _Build(Path(out).absolute(), Parameters(book, manifest, parameters or {}), only)
+    own = [chapter for chapter in book if chapter.own]
+    with job.folder.building():
+        pages = {chapter.page: job.page_of(chapter) for chapter in book}
+        with job.console.status("Rendering"):
+            render(pages, [chapter.page for chapter in own], job.corpus.manifest, job.folder.staging / "html")
+        record = {"parameters": job.parameters.values, "provenance": job.about, "chapters": job.records}
+        record["own_chapters"] = [str(chapter.source) for chapter in own]
+        job.folder.publish(record, kept={name for each in job.records.values() for name in each["files"]})
+    return job.folder.run / "html" / "index.html"

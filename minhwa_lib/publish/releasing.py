@@ -1,26 +1,30 @@
 """What may be published of a run."""
 
 import json
-import re
 import shutil
+import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from safetensors.numpy import save
 
 from minhwa_lib._util.errors import InputError
-from minhwa_lib._util.files import write_csv
+from minhwa_lib._util.files import safe_name, write_bytes, write_csv
 from minhwa_lib._util.resources import cache_folder
 from minhwa_lib.corpus.loading import load_corpus
-from minhwa_lib.protocols.splits import MIN_WORKS
+from minhwa_lib.corpus.vocabulary import Vocabulary
+from minhwa_lib.features.store import Arrays
+from minhwa_lib.models.head import Head
+from minhwa_lib.protocols.bags import Bags
 from minhwa_lib.publish.building import build
+from minhwa_lib.publish.chapters import Chapter, all_chapters
 from minhwa_lib.publish.run_folder import RunFolder, listing, read_record
-from minhwa_lib.report.page import STUDY_PARAMETERS
-from minhwa_lib.study.grounding import Grounding, vocabularies
+from minhwa_lib.report.workspace import CHAPTER_RESULTS, SHARED_PARAMETERS
 from minhwa_lib.study.provenance import corpus_hash
-from minhwa_lib.study.study import PAPER_MODELS, RECIPES, Study
+from minhwa_lib.study.study import Study
 
 PUBLISHED_FOLDERS = ("html", "results", "figures", "tables", "models")
 TEXT_FILES = (".html", ".js", ".json", ".csv", ".tex")
@@ -28,33 +32,44 @@ TEXT_FILES = (".html", ".js", ".json", ".csv", ".tex")
 
 def _write_weights(study: Study, folder: Path) -> None:
     """The paper's heads and detectors, fold by fold."""
-    models = [] if study.obstacle("P1") else [model for model in study.models if model in PAPER_MODELS]
-    folds = {
-        model: [each.weights() for each in study.fitted(RECIPES[model][0], study.inputs(model))] for model in models
-    }
-    groundings = [Grounding(study, name) for name in vocabularies(study)]
-    classes = dict.fromkeys(models, [study.protocol().classes] * len(study.protocol().splits)) if models else {}
-    for grounding in (each for each in groundings if not each.obstacle):
-        folds[name := "patch_mil-" + re.sub(r"\W+", "-", grounding.name)] = grounding.weights
-        classes[name] = [np.take(grounding.terms.names, terms).tolist() for terms in grounding.learnt]
-    folder.mkdir()
-    for name, all_weights in folds.items():
-        for fold, weights in enumerate(all_weights):
-            about = {"classes": json.dumps(classes[name][fold]), "seed": str(study.seed)}
-            (folder / f"{name}-fold{fold}.safetensors").write_bytes(save(weights, about))
+
+    def write(name: str, fold: int, weights: Arrays, classes: list[str]) -> None:
+        about = {"classes": json.dumps(classes), "seed": str(study.design.seed)}
+        write_bytes(folder / f"{safe_name(name)}-fold{fold}.safetensors", save(weights, about))
+
+    heads = [] if study.lacks("P1") else [model for model in study.supported() if isinstance(model, Head)]
+    for head in heads:
+        for fold, fitted in enumerate(study.fits.fitted(head, study.fits.inputs(head))):
+            write(head.name, fold, fitted.weights(), study.design.protocol().classes)
+    for grounding in [] if study.lacks("objects") else study.grounding.of_every_vocabulary():
+        bags = grounding.bags
+        for fold, weights in enumerate(grounding.weights):
+            write(f"patch_mil-{bags.name}", fold, weights, np.take(bags.terms.names, bags.learnt[fold]).tolist())
 
 
 def _write_counts(study: Study, folder: Path) -> None:
-    """Works of each class that name each term. Rare terms are left out, since one could be a whole record's text."""
-    labels = study.labels() if study.target else np.full(len(study), "all")
-    all_terms = {f"inventory-{name}": (study.inventory(name), labels) for name in study.corpus.inventory}
-    for grounding in (Grounding(study, name) for name in study.corpus.crop_targets if len(study.corpus.crops)):
-        all_terms[f"crops-{grounding.name}"] = grounding.terms, np.where(grounding.rows < 0, "", labels[grounding.rows])
-    for name, (terms, classes) in all_terms.items():
-        common = terms.frequent(range(len(classes)))
-        counts = pd.DataFrame(terms.matrix(common), columns=np.take(terms.names, common)).groupby(classes).sum()
-        table = counts.loc[:, counts.sum() >= MIN_WORKS].reset_index(names="(class)")
-        write_csv(table, folder / (re.sub(r"\W+", "-", name) + ".csv"))
+    """Works of each class that name each term."""
+    design = study.design
+    labels = design.labels() if study.target else np.full(len(study.corpus), "all")
+
+    def write(name: str, terms: Vocabulary, written: list[str], classes: np.ndarray) -> None:
+        shown = np.array([term for term in terms.frequent(range(len(classes))) if terms.names[term] == written[term]], int)
+        counts = pd.DataFrame(terms.matrix(shown), columns=[written[term] for term in shown]).groupby(classes).sum()
+        write_csv(counts.reset_index(names="(class)"), folder / f"{safe_name(name)}.csv")
+
+    for name in study.corpus.inventory:
+        write(f"inventory-{name}", design.inventory(name), design.written_inventory(name).names, labels)
+    for name in study.corpus.crop_targets if len(study.corpus.crops) else ():
+        bags = Bags(design, name)
+        write(f"crops-{name}", bags.terms, bags.written, np.where(bags.rows < 0, "", labels[bags.rows]))
+
+
+def _public_chapters(record: dict[str, Any]) -> list[Path]:
+    """The user's own chapters that have a `public` parameter. Any other might print what is private."""
+    chapters = [Chapter(Path(source), own=True) for source in record.get("own_chapters", [])]
+    for chapter in (chapter for chapter in chapters if "public" not in chapter.defaults):
+        print(f"{chapter.source} is left out, as its parameters cell has no `public`.", file=sys.stderr)
+    return [chapter.source for chapter in chapters if "public" in chapter.defaults]
 
 
 def _refuse_local_paths(folder: Path, manifest: Path, places: list[Path]) -> None:
@@ -73,26 +88,42 @@ def release(run: str | Path, out: str | Path | None = None) -> Path:
     """Write the book, results, folds, weights, count matrices, PDF figures and LaTeX tables, and return their folder.
 
     The chapters run again, from the cache, showing only the rows that the manifest marks `redistributable`.
+
+    Parameters
+    ----------
+    run
+        A folder that `build` wrote. Its collection must be present and unchanged.
+    out
+        Where to write. By default, `release` inside the run.
+
+    Examples
+    --------
+    >>> (release(run, scratch) / "results" / "findings.csv").is_file()
+    True
     """
     run = Path(run).absolute()
     record, folder = read_record(run), RunFolder(Path(out).absolute() if out else run / "release")
     if "parameters" not in record or folder.run.resolve() == run.resolve():
         raise InputError(f"{run}: a release is made from a run, into a folder of its own")
-    parameters = record["parameters"] | {"public": True}
-    corpus = load_corpus(manifest := parameters.pop("manifest"))
+    values = record["parameters"] | {"public": True}
+    corpus = load_corpus(values["manifest"])
     if corpus_hash(corpus) != json.loads((run / "results" / "provenance.json").read_bytes())["corpus_hash"]:
         raise InputError(f"{corpus.path}: the collection has changed since {run} was built; build it again first")
+    own = _public_chapters(record)
+    book = all_chapters(own)
+    only = [chapter.name for chapter in book if "fingerprint" in record["chapters"].get(chapter.name, {})]
+    known = {name for chapter in book for name in chapter.defaults} - {"manifest"}
     with folder.building(), tempfile.TemporaryDirectory() as scratch:
         if "parameters" in folder.previous:
             raise InputError(f"{folder.run}: this folder holds a run; choose another --out")
-        build(manifest, scratch, list(record["chapters"]), parameters)
+        build(values["manifest"], scratch, only, {name: values[name] for name in known & set(values)}, own)
         for name in (name for name in PUBLISHED_FOLDERS if Path(scratch, name).is_dir()):
             shutil.move(Path(scratch, name), folder.staging / name)
-        shutil.rmtree(folder.staging / "results" / "chapters")
-        study = Study(manifest, **{name: parameters[name] for name in STUDY_PARAMETERS})
+        shutil.rmtree(folder.staging / CHAPTER_RESULTS)
+        study = Study(**{name: values[name] for name in SHARED_PARAMETERS if name in values})
         _write_weights(study, folder.staging / "weights")
         _write_counts(study, folder.staging / "counts")
         places = [corpus.path.parent, run, cache_folder(), Path.home(), *{each.file.parent for each in corpus.pictures}]
         _refuse_local_paths(folder.staging, corpus.path, places)
-        folder.publish({"chapters": {}}, set())
+        folder.publish({"chapters": {}}, kept=set())
     return folder.run

@@ -1,6 +1,5 @@
-"""A run's folder. A build works in a staging area, and replaces only files that an earlier build recorded."""
+"""A run's folder. A build works in a staging area, and replaces only files that are as an earlier build left them."""
 
-import hashlib
 import json
 import shutil
 from collections.abc import Iterator
@@ -11,10 +10,11 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from minhwa_lib._util.errors import InputError
-from minhwa_lib._util.files import write_text
+from minhwa_lib._util.files import digest, keep_if_edited, write_text
+from minhwa_lib.corpus.finding import OUTPUT_MARKER
+from minhwa_lib.report.workspace import RECORD
 
 FORMAT = 1
-RECORD = "run.json"
 STAGING = ".minhwa-staging"
 
 
@@ -36,8 +36,10 @@ def listing(folder: Path) -> dict[str, tuple[int, int]]:
     return {file.relative_to(folder).as_posix(): (status.st_mtime_ns, status.st_ino) for file, status in files}
 
 
-def digest(file: Path) -> str:
-    return hashlib.sha256(file.read_bytes()).hexdigest()[:16] if file.is_file() else ""
+def _digests(record: dict[str, Any]) -> dict[str, str]:
+    """What each file held when it was written. The first release recorded that only for the chapters' own files."""
+    by_chapter = (chapter["files"] for chapter in record["chapters"].values())
+    return record.get("digests") or {name: written for files in by_chapter for name, written in files.items()}
 
 
 class RunFolder:
@@ -77,23 +79,33 @@ class RunFolder:
 
     def publish(self, record: dict[str, Any], kept: set[str]) -> None:
         """Writing the record commits the build: from then on it is moved into place, by this command or the next."""
-        staged = sorted(listing(self.staging))
-        self.refuse_to_overwrite(staged)
-        files = sorted({*staged, *kept})
-        obsolete = sorted(set(self.previous["files"]) - set(files))
-        record = {"minhwa_format": FORMAT, **record, "files": files, "obsolete": obsolete}
+        (self.staging / OUTPUT_MARKER).touch()
+        staged = {name: digest(self.staging / name) for name in listing(self.staging)}
+        self.refuse_to_overwrite(list(staged))
+        earlier = _digests(self.previous)
+        digests = {name: earlier.get(name, "") for name in kept} | staged
+        obsolete = sorted(set(self.previous["files"]) - set(digests))
+        record = {"minhwa_format": FORMAT, **record, "files": sorted(digests), "digests": digests, "obsolete": obsolete}
         write_text(self.staging / RECORD, json.dumps(record, indent=1, ensure_ascii=False))
 
     def _settle(self) -> None:
         """Finish a committed build, or throw away one that was not."""
         if (self.staging / RECORD).is_file():
-            for name in sorted(set(listing(self.staging)) - {RECORD}, key=lambda name: name.endswith(".html")):
-                (self.run / name).parent.mkdir(parents=True, exist_ok=True)
-                (self.staging / name).replace(self.run / name)
-            for file in (self.run / name for name in read_record(self.staging)["obsolete"]):
-                if file.resolve().is_relative_to(self.run.resolve()):
-                    with suppress(OSError):  # the folder goes too, if that leaves it empty
-                        file.unlink()
-                        file.parent.rmdir()
-            (self.staging / RECORD).replace(self.run / RECORD)
+            self._move_into_place()
         shutil.rmtree(self.staging, ignore_errors=True)
+
+    def _move_into_place(self) -> None:
+        earlier = _digests(read_record(self.run)) if (self.run / RECORD).exists() else {}
+        pages_last = sorted(set(listing(self.staging)) - {RECORD}, key=lambda name: name.endswith(".html"))
+        obsolete = read_record(self.staging)["obsolete"]
+        obsolete = [name for name in obsolete if (self.run / name).resolve().is_relative_to(self.run.resolve())]
+        for name in (name for name in (*pages_last, *obsolete) if name in earlier):
+            keep_if_edited(self.run / name, earlier[name])
+        for name in pages_last:
+            (self.run / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.staging / name).replace(self.run / name)
+        for name in obsolete:
+            with suppress(OSError):  # the folder goes too, if that leaves it empty
+                (self.run / name).unlink()
+                (self.run / name).parent.rmdir()
+        (self.staging / RECORD).replace(self.run / RECORD)

@@ -13,10 +13,15 @@ from minhwa_lib.report.ledger import read_metrics
 def gather_metrics(runs: Iterable[str | Path]) -> pd.DataFrame:
     """The runs' metrics.csv files as one table, led by each one's `run`, `seed`, `encoder` and `precision`.
 
+    Parameters
+    ----------
+    runs
+        Folders that `build` wrote.
+
     Examples
     --------
-    >>> table = gather_metrics(build(out=f"runs/{seed}", parameters={"seed": seed}).parents[1] for seed in range(3))
-    ... # doctest: +SKIP
+    >>> gather_metrics([run]).columns[:5].tolist()
+    ['run', 'seed', 'encoder', 'precision', 'chapter']
     """
     tables = {}
     for run in runs:

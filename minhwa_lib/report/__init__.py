@@ -1,1 +1,6 @@
-"""Pages, figures, the evidence viewer, and building the book."""
+"""What a page shows: tables, figures, wording and the evidence viewer."""
+
+import lazy_loader
+
+# The names in __init__.pyi are imported on first use, so that no command pays for PyTorch unless it needs it.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,6 +1,7 @@
 """The book's charts, in one colour-blind-safe theme (Okabe and Ito's palette)."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 
 import matplotlib as mpl
 import numpy as np
@@ -12,6 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from PIL import Image
 
+from minhwa_lib._util.words import short
+from minhwa_lib.protocols.outcomes import Outcome
 from minhwa_lib.report import wording
 from minhwa_lib.report.tables import varying
 
@@ -19,6 +22,8 @@ BLUE, VERMILION, GREEN, ORANGE, PINK, SKY, INK, GREY = PALETTE = (
     "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#2b2b2b", "#8a8a8a",
 )  # fmt: skip
 WIDTH = 7.6
+# A dollar sign in a catalogue is no formula. This holds for our charts only: a reader's log axes need formulas.
+plain_text = mpl.rc_context({"text.parse_math": False})
 
 
 def use_theme() -> None:
@@ -28,7 +33,6 @@ def use_theme() -> None:
         {
             "font.family": [font_manager.FontProperties(fname=korean).get_name(), "DejaVu Sans"],
             "font.size": 9.5,
-            "text.parse_math": False,
             "axes.prop_cycle": f"cycler(color={[colour[1:] for colour in PALETTE]})",
             "axes.spines.top": False,
             "axes.spines.right": False,
@@ -43,21 +47,18 @@ def use_theme() -> None:
     )
 
 
-def short(text: object, width: int = 34) -> str:
-    return str(text) if len(str(text)) <= width else f"{str(text)[: width - 1]}…"
-
-
+@plain_text
 def intervals(rows: pd.DataFrame, panel: str = "protocol") -> Figure:
     """A dot and a 95% bar per result, the published figure as a ring, and chance or zero as a dashed line."""
     differences = bool(rows["baseline"].iloc[0])
     chance, rows = rows[rows["model"] == "chance"], rows[rows["model"] != "chance"]
     parts = [part for part in varying(rows) if part != panel and rows[part].nunique() > 1] or ["model"]
 
-    def title(row: pd.Series) -> str:
+    def row_title(row: pd.Series) -> str:
         words = [("vs " if p == "baseline" else "") + wording.part(p, row[p]) for p in parts if row[p]]
         return short(" · ".join(words).replace(" · vs ", " vs "), 52)
 
-    rows = rows.assign(title=[title(row) for _, row in rows.iterrows()])
+    rows = rows.assign(title=[row_title(row) for _, row in rows.iterrows()])
     titles, panels = list(rows["title"].unique()), rows.groupby(panel, sort=False)
     figure = Figure((WIDTH, 1.25 + 0.3 * len(titles)))
     row_of_axes = figure.subplots(1, len(panels), sharey=True, sharex=panel != "metric", squeeze=False)[0]
@@ -73,7 +74,7 @@ def intervals(rows: pd.DataFrame, panel: str = "protocol") -> Figure:
             axes.axvline(
                 level, color=GREY, linestyle="--", linewidth=1, label="No difference" if differences else "Chance"
             )
-        measure = wording.name(shown["metric"].iloc[0])
+        measure = wording.title(shown["metric"].iloc[0])
         axes.set(xlabel=f"Difference in {measure}" if differences else measure, ylim=(len(titles) - 0.4, -0.6))
         axes.set_title(wording.part(panel, key) if len(panels) > 1 and panel != "metric" else "")
         axes.set_yticks(range(len(titles)), titles)
@@ -90,6 +91,7 @@ def _legend_below(figure: Figure, row_of_axes: Sequence[Axes]) -> None:
     figure.legend(entries.values(), entries, loc="outside lower center", ncols=3)
 
 
+@plain_text
 def bars(counts: pd.DataFrame, xlabel: str) -> Figure:
     """One horizontal bar per row, stacked by column."""
     figure = Figure((WIDTH, 1.1 + 0.24 * len(counts)))
@@ -106,62 +108,58 @@ def bars(counts: pd.DataFrame, xlabel: str) -> Figure:
     return figure
 
 
+@plain_text
 def heat_map(shares: pd.DataFrame, xlabel: str = "", ylabel: str = "") -> Figure:
     """Shares between 0 and 1, written as percentages where there is room."""
+    import seaborn
+
     figure = Figure((min(WIDTH, 3.2 + 0.5 * shares.shape[1]), min(11, 1.7 + 0.29 * len(shares))))
-    axes = figure.subplots()
-    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
-    for (row, column), share in np.ndenumerate(shares.to_numpy() if max(shares.shape) <= 30 else np.empty((0, 0))):
-        if share >= 0.005:
-            colour = "white" if share > 0.55 else INK
-            axes.text(
-                column, row, f"{100 * share:.0f}", ha="center", va="center", color=colour, size=8, in_layout=False
-            )
-    axes.set_xticks(range(shares.shape[1]), map(short, shares.columns), rotation=40, ha="right", rotation_mode="anchor")
-    axes.set_yticks(range(len(shares)), map(short, shares.index))
+    percentages = shares.map(lambda share: f"{100 * share:.0f}" if share >= 0.005 else "")
+    style = {"cmap": "Blues", "vmin": 0, "vmax": 1, "cbar": False, "fmt": "", "annot_kws": {"size": 8, "in_layout": False}}
+    axes = seaborn.heatmap(shares, annot=percentages if max(shares.shape) <= 30 else None, ax=figure.subplots(), **style)
+    slanted = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(np.arange(shares.shape[1]) + 0.5, map(short, shares.columns), **slanted)
+    axes.set_yticks(np.arange(len(shares)) + 0.5, map(short, shares.index), rotation=0)
     axes.set(xlabel=xlabel, ylabel=ylabel)
-    axes.spines[:].set_visible(False)
     axes.tick_params(length=0)
     return figure
 
 
-def curves(panels: Mapping[str, Mapping[str, np.ndarray]], ylabel: str) -> Figure:
-    """For each panel and line, the mean of many curves over 0 to 1, in a band of two standard errors."""
+@plain_text
+def curves(outcomes: Mapping[str, Outcome]) -> Figure:
+    """Each ordering's mean deletion and insertion curve, in a band of two standard errors."""
     figure = Figure((WIDTH, 3.7))
-    row_of_axes = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
-    for axes, (xlabel, lines) in zip(row_of_axes, panels.items(), strict=True):
-        for (name, values), style in zip(lines.items(), ["-", "--", ":", "-."] * len(lines), strict=False):
-            steps, mean, error = np.linspace(0, 1, values.shape[1]), values.mean(0), values.std(0) / len(values) ** 0.5
-            axes.plot(steps, mean, style, label=wording.name(name))
+    row_of_axes = figure.subplots(1, 2, sharey=True)
+    for axes, kind, verb in zip(row_of_axes, ("deletion", "insertion"), ("deleted", "inserted"), strict=True):
+        for (name, outcome), style in zip(outcomes.items(), cycle(["-", "--", ":", "-."])):
+            values = outcome.values[kind]
+            steps, mean = np.linspace(0, 1, values.shape[1]), values.mean(0)
+            error = values.std(0) / len(values) ** 0.5
+            axes.plot(steps, mean, style, label=wording.title(name))
             axes.fill_between(steps, mean - 2 * error, mean + 2 * error, alpha=0.15, linewidth=0)
-        axes.set(xlabel=xlabel, ylim=(0, 1), xlim=(0, 1))
+        axes.set(xlabel=f"Share of patches {verb}", ylim=(0, 1), xlim=(0, 1))
         axes.grid()
-    row_of_axes[0].set_ylabel(ylabel)
+    row_of_axes[0].set_ylabel("Probability of the true class")
     _legend_below(figure, row_of_axes)
     return figure
 
 
-def trend(table: pd.DataFrame, x: str, y: str, hue: str, order: Sequence[str]) -> Figure:
-    """Means with 95% intervals along an ordered label."""
+@plain_text
+def trend(works: pd.DataFrame, order: Sequence[str], xlabel: str) -> Figure:
+    """Mean `saturation` with 95% intervals along the `era`, for each value of `among`."""
     import seaborn
 
     figure = Figure((WIDTH, 3.3))
-    axes = seaborn.pointplot(
-        table,
-        x=x,
-        y=y,
-        hue=hue,
-        order=order,
-        dodge=0.08,
-        errorbar=("se", 1.96),
-        markers=["o", "s"],
-        ax=figure.subplots(),
-    )
+    style = {"dodge": 0.08, "errorbar": ("se", 1.96), "markers": ["o", "s"]}
+    axes = seaborn.pointplot(works, x="era", y="saturation", hue="among", order=order, ax=figure.subplots(), **style)
+    axes.set_xticks(range(len(order)), order)
+    axes.set(xlabel=xlabel, ylabel="Mean saturation")
     axes.get_legend().set_title("")
     axes.grid(axis="y")
     return figure
 
 
+@plain_text
 def scatter(x: np.ndarray, y: np.ndarray, xlabel: str, ylabel: str) -> Figure:
     figure = Figure((WIDTH * 0.75, 3.4))
     axes = figure.subplots()
@@ -171,6 +169,7 @@ def scatter(x: np.ndarray, y: np.ndarray, xlabel: str, ylabel: str) -> Figure:
     return figure
 
 
+@plain_text
 def gallery(
     images: Sequence[Image.Image], titles: Sequence[str], columns: int = 4, boxes: Sequence[np.ndarray] = ()
 ) -> Figure:

@@ -7,20 +7,35 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from minhwa_lib._util.files import write_csv
-from minhwa_lib._util.resources import DATA, fingerprint
-from minhwa_lib.analysis.claims import CONTENT, ERA, TARGET
-from minhwa_lib.analysis.verdicts import COLUMNS, KEY, judge
+from minhwa_lib._util.errors import InputError, suggest
+from minhwa_lib._util.files import WrittenFiles, read_csv, safe_name, write_csv, write_text
+from minhwa_lib._util.keys import plain_hash
+from minhwa_lib._util.resources import DATA
+from minhwa_lib.analysis.claims import Claim
+from minhwa_lib.analysis.verdicts import COLUMNS, KEY
 from minhwa_lib.protocols.bootstrap import Estimate
-from minhwa_lib.protocols.outcomes import Name, Outcome
+from minhwa_lib.protocols.outcomes import Name, Predictions
+from minhwa_lib.report.workspace import CHAPTER_RESULTS
+from minhwa_lib.study.provenance import provenance
+from minhwa_lib.study.study import Study
+
+LATEST_PROVENANCE = f"{CHAPTER_RESULTS}/provenance.json"
+Entry = tuple[Name, str, str, Estimate]
+"""What was measured, its baseline or the empty string, the metric, and the result."""
 
 
 def read_metrics(path: Path) -> pd.DataFrame:
-    table = pd.read_csv(path, dtype=dict.fromkeys([*KEY, "settings"], str), keep_default_na=False)
+    table = read_csv(path, dtype=dict.fromkeys([*KEY, "settings"], str), float_precision="round_trip")
     numbers = [column for column in COLUMNS if column in table and column not in KEY]
     return table.assign(**{column: pd.to_numeric(table[column]) for column in numbers})
+
+
+def settings_of(about: dict[str, Any]) -> str:
+    """Results are comparable, and so gathered together, only if this agrees."""
+    return plain_hash([about[key] for key in ("corpus_hash", "encoder_hash", "seed", "resamples")])
 
 
 @cache
@@ -29,75 +44,77 @@ def _published() -> dict[tuple[str, ...], float]:
 
 
 class Ledger:
-    """Scores and differences, each returned for the page and filed under its key for metrics.csv."""
+    """Opening it writes the study's provenance and folds, and starts the chapter's results afresh."""
 
-    def __init__(self, chapter: str, run: Path) -> None:
-        self.chapter, self.run = chapter, run
+    def __init__(self, chapter: str, run: Path, study: Study, claims: dict[str, Claim]) -> None:
+        self._chapter, self.study, self._results = chapter, study, run / "results"
+        self._claims = {name: claim.model_copy(deep=True) for name, claim in claims.items()}
         self._rows: dict[tuple[str, ...], dict[str, Any]] = {}
+        self._scores_file = run / CHAPTER_RESULTS / f"{safe_name(chapter)}.csv"
 
-    @property
-    def provenance(self) -> dict[str, Any]:
-        return json.loads((self.run / "results" / "provenance.json").read_bytes())
+        design, features = study.design, study.features
+        self.provenance = provenance(features.listed, features.encoders, design.seed, study.fits.resamples)
+        write_text(run / LATEST_PROVENANCE, json.dumps(self.provenance, indent=2, ensure_ascii=False))
+        write_csv(pd.DataFrame({"id": design.ids, "fold": design.folds}), self._results / "folds.csv", excel=False)
+        skipped = pd.DataFrame(study.corpus.skipped.items(), columns=["id", "reason"])
+        write_csv(skipped, self._results / "skipped.csv", excel=False)
+        self._save()
 
-    @property
-    def _settings(self) -> str:
-        """Results are comparable, and so gathered together, only if these agree."""
-        return fingerprint(
-            [self.provenance[key] for key in ("corpus_hash", "seed", "resamples", "precision", "models")]
-        )
+    def _save(self) -> None:
+        settings = settings_of(self.provenance)
+        table = pd.DataFrame(self._rows.values(), columns=COLUMNS).assign(settings=settings)
+        write_csv(table, self._scores_file, excel=False)
+        claims = {name: claim.model_dump() for name, claim in self._claims.items()}
+        write_text(self._scores_file.with_suffix(".claims"), json.dumps({"settings": settings, "claims": claims}))
 
-    def _file(self, name: Name, metric: str, estimate: Estimate, baseline: str = "") -> dict[str, Any]:
-        roles, key = self.provenance["roles"], (self.chapter, *name, baseline, metric)
-        # The paper's genre stands beside any target that is a content label, and its era beside ours.
-        theirs = {roles[ERA][0]: "era"} | {target: "genre" for target in roles[TARGET] if target in roles[CONTENT]}
-        published = _published().get((self.chapter, theirs.get(name.label, name.label), *key[2:]))
-        self._rows[key] = dict(zip(KEY, key, strict=True)) | asdict(estimate)
-        return self._rows[key] | {"published": float("nan") if published is None else published}
+    def _published(self, key: tuple[str, ...]) -> float:
+        """The paper's genre stands beside any target that is a content label, and its era beside ours."""
+        chapter, label, *rest = key
+        study = self.study
+        if label == study.target and study.corpus.manifest.labels[label].kind == "content":
+            label = "genre"
+        elif label == study.design.era:
+            label = "era"
+        return _published().get((chapter, label, *rest), np.nan)
 
-    def _save(self, rows: Iterable[dict[str, Any]] = ()) -> pd.DataFrame:
-        shown = pd.DataFrame(list(rows))
-        table = pd.DataFrame(self._rows.values(), columns=COLUMNS).assign(settings=self._settings)
-        write_csv(table, self.run / "results" / "chapters" / f"{self.chapter}.csv", excel=False)
-        return shown
+    def _bind(self, rows: list[dict[str, Any]], claim: str, part: str) -> None:
+        if claim not in self._claims:
+            raise InputError(f"the {self._chapter} chapter declares no claim {claim!r}; {suggest(claim, self._claims)}")
+        if part not in (parts := self._claims[claim].expects):
+            raise InputError(f"the claim {claim} has no part {part!r}; {suggest(part, parts)}")
+        self._claims[claim].rows[part] = rows
 
-    def record(self, name: Name, metric: str, estimate: Estimate, baseline: str = "") -> pd.DataFrame:
-        """File an estimate made elsewhere."""
-        return self._save([self._file(name, metric, estimate, baseline)])
+    def file(self, entries: Iterable[Entry], claim: str = "", part: str = "") -> pd.DataFrame:
+        """File results for metrics.csv, as the test of a claim if one is named, and return them for the page."""
+        rows = {}
+        for name, baseline, metric, estimate in entries:
+            key = (self._chapter, *name, baseline, metric)
+            rows[key] = dict(zip(KEY, key, strict=True)) | asdict(estimate)
+        self._rows |= rows
+        if claim:
+            self._bind(list(rows.values()), claim, part)
+        self._save()
+        return pd.DataFrame([row | {"published": self._published(key)} for key, row in rows.items()])
 
-    def scores(self, outcomes: Iterable[Outcome], *metrics: str) -> pd.DataFrame:
-        """Each outcome's score on each metric, or on its default one."""
-        return self._save(
-            self._file(outcome.name, metric, outcome.score(metric))
-            for outcome in outcomes
-            for metric in metrics or [outcome.default_metric]
-        )
+    def record(self, name: Name, metric: str, estimate: Estimate, baseline: str = "", claim: str = "") -> pd.DataFrame:
+        """File one estimate that was made elsewhere."""
+        return self.file([(name, baseline, metric, estimate)], claim)
 
-    def differences(self, pairs: Iterable[tuple[Outcome, Outcome]], *metrics: str) -> pd.DataFrame:
-        """Each first outcome minus its baseline, which is named by the first part of its name that differs."""
+    def keep(self, all_predictions: Iterable[Predictions]) -> None:
+        """Write out-of-fold predictions."""
+        for found in all_predictions:
+            classes = np.array(found.classes)
+            table = pd.DataFrame({"id": self.study.design.ids[found.rows], "fold": found.folds})
+            table["truth"], table["predicted"] = classes[found.truth], classes[found.predicted]
+            table[[f"p({name})" for name in classes]] = found.probabilities.astype(float).round(5)
+            name = safe_name("-".join(filter(None, (self._chapter, *found.name))))
+            write_csv(table, self._results / "predictions" / f"{name}.csv", excel=False)
 
-        def baseline(ours: Name, theirs: Name) -> str:
-            differing = (
-                part for part in ("model", "protocol", "label") if getattr(ours, part) != getattr(theirs, part)
-            )
-            return str(getattr(theirs, next(differing, "model")))
-
-        return self._save(
-            self._file(ours.name, metric, ours.minus(theirs, metric), baseline(ours.name, theirs.name))
-            for ours, theirs in pairs
-            for metric in metrics or [ours.default_metric]
-        )
-
-    def conclude(self) -> pd.DataFrame:
-        """Gather the chapters measured under the run's present settings into metrics.csv, and judge every claim."""
-        results = self.run / "results"
-        chapters = [table for file in sorted(results.glob("chapters/*.csv")) if len(table := read_metrics(file))]
-        metrics = pd.concat(chapters, ignore_index=True) if chapters else pd.DataFrame(columns=[*COLUMNS, "settings"])
-        metrics = metrics.loc[metrics["settings"] == self._settings, COLUMNS]
-        findings = judge(metrics, self.provenance["roles"])
-        write_csv(
-            metrics.round(dict.fromkeys(["value", "low", "high", "sd", "p"], 6)), results / "metrics.csv", excel=False
-        )
-        write_csv(
-            findings[["claim", "verdict", "estimate", "low", "high"]].round(6), results / "findings.csv", excel=False
-        )
-        return findings
+    def write_list(self, name: str, table: pd.DataFrame) -> None:
+        """Write a list of records for a spreadsheet, after the catalogue's own columns."""
+        corpus = self.study.corpus
+        theirs = corpus.paintings[["id"]] if self.study.design.disclosure.public else corpus.catalogue
+        parts = theirs.loc[table.index], table.round(3).add_prefix("minhwa ")
+        file = self._results / f"{name}.csv"
+        with WrittenFiles(self._scores_file.with_suffix(".written")).writing(file):
+            write_csv(pd.concat([part.reset_index(drop=True) for part in parts], axis=1), file)

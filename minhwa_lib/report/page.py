@@ -2,199 +2,267 @@
 
 import base64
 import io
-import json
-import re
-import warnings
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from html import escape
-from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
 import pandas as pd
-from IPython import get_ipython
-from IPython.display import display
 from matplotlib.figure import Figure
 
-from minhwa_lib._util.errors import InputError, suggest
-from minhwa_lib._util.files import replacing, write_csv, write_text
+from minhwa_lib._util.files import replacing, safe_name, write_text
+from minhwa_lib._util.words import counted, short
+from minhwa_lib.analysis.claims import Declaration, declarations
 from minhwa_lib.analysis.overlay import overlay
-from minhwa_lib.protocols.needs import missing, unmet
-from minhwa_lib.protocols.outcomes import Predictions
-from minhwa_lib.report import figures, tables, wording
+from minhwa_lib.protocols.outcomes import Name
+from minhwa_lib.report import figures, kernel, tables, wording
+from minhwa_lib.report.findings import read_provenance
 from minhwa_lib.report.ledger import Ledger
+from minhwa_lib.report.workspace import SHARED_PARAMETERS, working_folder
+from minhwa_lib.study.study import Study
 
-if TYPE_CHECKING:
-    from minhwa_lib.study.study import Study
-
-STYLE = Path(__file__).with_name("page.css")
-STUDY_PARAMETERS = ("seed", "device", "precision", "encoder", "resamples")
 PUBLISHED_NOTE = " *Published figures were measured on the paper's corpus, not on this one."
 
 
-def _refuse_unknown_parameters() -> None:
-    """Papermill only warns of a misspelt name. Its cell of values follows the cell of defaults."""
-    cells = getattr(get_ipython(), "user_ns", {}).get("In", [])
-    for defaults, given in pairwise(cells):
-        if given.startswith("# Parameters\n"):
-            known, named = (re.findall(r"^(\w+) =", cell, re.M) for cell in (defaults, given))
-            for name in sorted(set(named) - set(known)):
-                raise InputError(f"unknown parameter {name!r}; {suggest(name, known)}")
-
-
 def open_chapter(chapter: str, parameters: Mapping[str, Any]) -> "Page":
-    """The page of one chapter, given the notebook's variables. If the corpus cannot support it, say so and stop."""
-    _refuse_unknown_parameters()
-    figures.use_theme()
-    warnings.filterwarnings("ignore", "Glyph .* missing|To exit: use|IProgress not found")
-    display({"text/html": f"<style>{STYLE.read_text('utf-8')}</style>"}, raw=True)
-    page = Page(chapter, parameters)
-    if chapter != "findings":
-        page.stop_if(" ".join(unmet(page.study.corpus, chapter)))
+    """The page of one chapter. If the collection lacks what the chapter declares that it needs, say so and stop.
+
+    Parameters
+    ----------
+    chapter
+        Its file's name, less any number and the suffix.
+    parameters
+        The notebook's `globals()`. They hold `run`, and may hold any parameter of `Study`.
+
+    Examples
+    --------
+    >>> page = open_chapter("mine", {"manifest": manifest, "run": scratch, "resamples": 200})
+    {...}
+    >>> page.scores([page.study.classify("image")])[["model", "metric"]].to_numpy().tolist()
+    [['image', 'macro_f1']]
+    """
+    kernel.prepare(parameters)
+    declaration = (declarations() | declarations(Path.cwd())).get(chapter, Declaration())
+    page = Page(chapter, parameters, declaration)
+    if page.run != Path(parameters["run"]).resolve():
+        page.note(f"A finished run is read-only, so this notebook writes to the folder `{page.run.name}` beside it.")
+    if declaration.needs and (reason := page.study.lacks(*declaration.needs)):
+        kernel.show("<p>This collection cannot answer the question yet.</p>", "answer stopped")
+        page.note(reason)
+        raise SystemExit(0)
     return page
 
 
-class Page(Ledger):
-    def __init__(self, chapter: str, parameters: Mapping[str, Any]) -> None:
-        super().__init__(chapter, Path(parameters["run"]).absolute())
-        self.parameters = {name: parameters[name] for name in ("manifest", *STUDY_PARAMETERS) if name in parameters}
-        self.public = bool(parameters.get("public"))
-        self._counts = {"Figure": 0, "Table": 0}
+def _baseline(ours: Name, theirs: Name) -> str:
+    """The first part of a baseline's name that differs from ours."""
+    differing = (part for part in ("model", "protocol", "label") if getattr(ours, part) != getattr(theirs, part))
+    return str(getattr(theirs, next(differing, "model")))
+
+
+class Page:
+    """A chapter's `study`, the `ledger` of its results in the folder `run`, and the ways to show them."""
+
+    def __init__(self, chapter: str, parameters: Mapping[str, Any], declaration: Declaration) -> None:
+        self.run = working_folder(parameters["run"])
+        self._chapter, self._declaration = chapter, declaration
+        self._parameters = {name: parameters[name] for name in SHARED_PARAMETERS if name in parameters}
+        self._counts: Counter[str] = Counter()
 
     @cached_property
-    def study(self) -> "Study":
-        from minhwa_lib.study.provenance import provenance
-        from minhwa_lib.study.study import Study
+    def ledger(self) -> Ledger:
+        return Ledger(self._chapter, self.run, Study(**self._parameters), self._declaration.claims)
 
-        study, results = Study(**self.parameters), self.run / "results"
-        record = provenance(study.listed, study.runtime, study.clip.checkpoint.name, study.seed, study.resamples)
-        write_text(results / "provenance.json", json.dumps(record, indent=2, ensure_ascii=False))
-        write_csv(pd.DataFrame({"id": study.ids, "fold": study.folds}), results / "folds.csv", excel=False)
-        skipped = pd.DataFrame(study.corpus.skipped.items(), columns=["id", "reason"])
-        write_csv(skipped, results / "skipped.csv", excel=False)
-        self._save()
-        return study
+    @property
+    def study(self) -> Study:
+        return self.ledger.study
 
-    @cached_property
-    def showable(self) -> np.ndarray:
-        """For each painting, whether its picture and text may appear. A public book shows redistributable ones."""
-        return self.study.corpus.paintings["redistributable"].to_numpy(bool) | (not self.public)
+    def scores(self, outcomes: Iterable[Any], *metrics: str) -> pd.DataFrame:
+        """File scores in metrics.csv, and return their rows.
 
-    def html(self, markup: str, kind: str = "") -> None:
-        """Show markup that the caller has already escaped."""
-        display({"text/html": f'<div class="minhwa {kind} tex2jax_ignore mathjax_ignore">{markup}</div>'}, raw=True)
+        Parameters
+        ----------
+        outcomes
+            Results such as those of `Study.classify`.
+        *metrics
+            By default, each result's own: macro-F1 for a classifier.
+        """
+        return self.ledger.file(
+            (outcome.name, "", metric, outcome.score(metric))
+            for outcome in outcomes
+            for metric in metrics or [outcome.default_metric]
+        )
+
+    def differences(
+        self, pairs: Iterable[tuple[Any, Any]], *metrics: str, claim: str = "", part: str = ""
+    ) -> pd.DataFrame:
+        """File paired differences in metrics.csv, and return their rows.
+
+        Parameters
+        ----------
+        pairs
+            Each is a result and the baseline to take from it.
+        *metrics
+            As in `scores`.
+        claim, part
+            The declared claim that these differences test, and which part of it if it has several.
+        """
+        entries = (
+            (ours.name, _baseline(ours.name, theirs.name), metric, ours.minus(theirs, metric))
+            for ours, theirs in pairs
+            for metric in metrics or [ours.default_metric]
+        )
+        return self.ledger.file(entries, claim, part)
 
     def say(self, *sentences: str) -> None:
-        self.html(f"<p>{escape(' '.join(filter(None, sentences)))}</p>")
+        """Show a paragraph.
+
+        Parameters
+        ----------
+        *sentences
+            Plain text. Empty ones are dropped.
+        """
+        kernel.show(f"<p>{escape(' '.join(filter(None, sentences)))}</p>")
 
     def note(self, text: str) -> None:
-        """An aside, in which backticks mark code."""
-        self.html("<p>" + re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)) + "</p>", "note")
+        """Show an aside.
+
+        Parameters
+        ----------
+        text
+            Plain text, in which backticks mark code.
+        """
+        kernel.show_note(text)
 
     def answer(self, *sentences: str) -> None:
-        """This run's answer to the chapter's question. The book moves it to the top of the page."""
-        about = self.provenance
-        source = (
-            f"Computed from: {about['title']}." + " These are generated pictures, not real ones." * about["generated"]
-        )
-        self.html(f"<p>{escape(' '.join(filter(None, sentences)))}</p><p><small>{escape(source)}</small></p>", "answer")
+        """Show this run's answer to the chapter's question. The book moves a cell tagged `answer` to the top.
 
-    def stop_if(self, reason: str | None) -> None:
-        """End the chapter here, without failing the build."""
-        if reason:
-            self.html("<p>This collection cannot answer the question yet.</p>", "answer stopped")
-            self.note(reason)
-            raise SystemExit(0)
+        Parameters
+        ----------
+        *sentences
+            As in `say`.
+        """
+        about = self.ledger.provenance if "manifest" in self._parameters else read_provenance(self.run)
+        source = f"Computed from: {about['title']}."
+        source += " These are generated pictures, not real ones." * about["generated"]
+        text = " ".join(filter(None, sentences))
+        kernel.show(f"<p>{escape(text)}</p><p><small>{escape(source)}</small></p>", "answer")
 
-    def has(self, need: str) -> bool:
-        """Whether the corpus meets a need of one section. If not, say how to supply it."""
-        return self.allows(missing(self.study.corpus, need))
-
-    def allows(self, reason: str | None) -> bool:
-        """True if nothing stands in a section's way. Otherwise show what does."""
-        if reason:
-            self.note(reason)
-        return not reason
-
-    def _numbered(self, kind: str, caption: str) -> tuple[str, str]:
+    def _numbered(self, kind: str, content: str, caption: str) -> str:
+        """Show a figure or a table, and return a name for its file."""
         self._counts[kind] += 1
         number = self._counts[kind]
-        return f"{self.chapter}-{number}", f"<figcaption><b>{kind} {number}.</b> {escape(caption)}</figcaption>"
+        kernel.show(f"<figure>{content}<figcaption><b>{kind} {number}.</b> {escape(caption)}</figcaption></figure>")
+        return safe_name(f"{self._chapter}-{number}")
 
     def table(self, table: pd.DataFrame, caption: str) -> None:
+        """Show a table, unless it is empty.
+
+        Parameters
+        ----------
+        table
+            Its index is not shown. A second line in a cell is set small.
+        caption
+            Plain text.
+        """
         if table.empty:
             return
-        name, legend = self._numbered("Table", caption)
-        self.html(f'<figure><div class="scrolls" tabindex="0">{tables.to_html(table)}</div>{legend}</figure>')
-        if self.public:
+        name = self._numbered("Table", f'<div class="scrolls" tabindex="0">{tables.to_html(table)}</div>', caption)
+        if self._parameters.get("public"):
             write_text(self.run / "tables" / f"{name}.tex", tables.to_latex(table, caption))
 
-    def results(self, rows: pd.DataFrame, caption: str) -> None:
-        """Show rows from `scores` or `differences` as a table."""
-        if len(rows):
-            self.table(tables.results_table(rows), caption + PUBLISHED_NOTE * bool(rows["published"].notna().any()))
+    def figure(self, figure: Figure, caption: str, alt: str = "", photograph: bool = False) -> None:
+        """Show a Matplotlib figure.
 
-    def figure(self, figure: Figure, caption: str, alt: str, photograph: bool = False) -> None:
-        name, legend = self._numbered("Figure", caption)
+        Parameters
+        ----------
+        figure, caption
+            What to show, and the plain text under it.
+        alt
+            What it shows, for those who cannot see it. By default, the caption.
+        photograph
+            Store it as a JPEG.
+        """
         picture, kind = io.BytesIO(), "jpeg" if photograph else "png"
         figure.savefig(picture, format=kind, pil_kwargs={"quality": 85} if photograph else {"compress_level": 3})
         source = f"data:image/{kind};base64,{base64.b64encode(picture.getvalue()).decode()}"
         width = round(figure.get_figwidth() * 100)
-        self.html(f'<figure><img src="{source}" width="{width}" alt="{escape(alt)}">{legend}</figure>')
-        if self.public:
+        name = self._numbered("Figure", f'<img src="{source}" width="{width}" alt="{escape(alt or caption)}">', caption)
+        if self._parameters.get("public"):
             with replacing(self.run / "figures" / f"{name}.pdf") as scratch:
                 figure.savefig(scratch, format="pdf")
 
-    def plot(self, rows: pd.DataFrame, caption: str, panel: str = "protocol") -> None:
-        """Show rows from `scores` or `differences` as dots with intervals."""
+    def results(self, rows: pd.DataFrame | list[pd.DataFrame], caption: str) -> None:
+        """Show results as a table.
+
+        Parameters
+        ----------
+        rows
+            From `scores` or `differences`, or a list of such.
+        caption
+            Plain text.
+        """
+        rows = pd.concat(rows) if isinstance(rows, list) else rows
         if len(rows):
-            values = (
-                f"{wording.name(row['model'])} {row['variant']} {wording.estimate(row)}" for _, row in rows.iterrows()
-            )
+            self.table(tables.results_table(rows), caption + PUBLISHED_NOTE * bool(rows["published"].notna().any()))
+
+    def plot(self, rows: pd.DataFrame | list[pd.DataFrame], caption: str, panel: str = "protocol") -> None:
+        """Show results as dots with intervals.
+
+        Parameters
+        ----------
+        rows, caption
+            As in `results`.
+        panel
+            The column whose values get a panel each.
+        """
+        rows = pd.concat(rows, ignore_index=True) if isinstance(rows, list) else rows
+        if len(rows):
+            values = (f"{wording.title(r['model'])} {r['variant']} {wording.estimate(r)}" for _, r in rows.iterrows())
             self.figure(figures.intervals(rows, panel), caption, f"Dots with 95% intervals: {'; '.join(values)}.")
 
     def gallery(
         self, rows: Iterable[int], titles: Iterable[str], caption: str, heats: Iterable[Any] = (), **layout: Any
     ) -> None:
-        """Paintings, each tinted by its heat if it has one. Choose the rows among those that are `showable`."""
+        """Show paintings, if there are any and all of them may be shown.
+
+        Parameters
+        ----------
+        rows, titles, caption
+            The paintings' rows in the corpus, a title above each, and the text under them all.
+        heats
+            A map to tint each painting by, or None.
+        **layout
+            `columns`, and `boxes` to draw on each painting, as fractions of it.
+        """
         rows, titles = list(rows), list(titles)
-        if not rows or not self.showable[rows].all():
-            return self.note("The pictures are left out: the manifest does not mark them `redistributable`.")
-        images = [self.study.preview(row) for row in rows]
-        for position, heat in enumerate(heats):
-            images[position] = images[position] if heat is None else overlay(images[position], heat)
-        alt = f"{wording.counted(len(rows), 'painting')}: {'; '.join(titles)}".replace("\n", ", ")
-        self.figure(figures.gallery(images, titles, **layout), caption, alt, photograph=True)
+        showable = self.study.design.disclosure.showable
+        if not (showable.any() and showable[rows].all()):
+            self.note("The pictures are left out: the manifest does not mark them `redistributable`.")
+        elif rows:
+            images = [self.study.features.preview(row) for row in rows]
+            for position, heat in enumerate(heats):
+                images[position] = images[position] if heat is None else overlay(images[position], heat)
+            alt = f"{counted(len(rows), 'painting')}: {'; '.join(titles)}".replace("\n", ", ")
+            self.figure(figures.gallery(images, titles, **layout), caption, alt, photograph=True)
 
     def worklist(self, name: str, table: pd.DataFrame, caption: str, shown: int = 8) -> pd.DataFrame:
-        """Write a list of records for a spreadsheet, after the catalogue's own columns, and show its first rows."""
-        corpus, table = self.study.corpus, table[self.showable[table.index.to_numpy(int)]]
-        ours = table.round(3).add_prefix("minhwa ").reset_index(drop=True)
-        theirs = corpus.paintings[["id"]] if self.public else corpus.catalogue
-        write_csv(
-            pd.concat([theirs.loc[table.index].reset_index(drop=True), ours], axis=1),
-            self.run / "results" / f"{name}.csv",
-        )
+        """Write a list of records as results/NAME.csv, show its first rows, and return those that may be shown.
+
+        Parameters
+        ----------
+        name, caption
+            Of the file, and of the table.
+        table
+            Indexed by painting row.
+        shown
+            How many rows the page gets.
+        """
+        table = table[self.study.design.disclosure.showable[table.index.to_numpy(int)]]
+        self.ledger.write_list(name, table)
         first = table.head(shown).rename(columns=str.capitalize)
-        first.insert(
-            0,
-            "Record",
-            [
-                f"{self.study.ids[row]}\n{figures.short(corpus.paintings['name'][row], 50)}".strip()
-                for row in first.index
-            ],
-        )
+        records = self.study.corpus.paintings.loc[first.index]
+        first.insert(0, "Record", [f"{each.id}\n{short(each.name, 50)}".strip() for each in records.itertuples()])
         self.table(first, f"{caption} results/{name}.csv has all {len(table):,}.")
         return table
-
-    def keep(self, *all_predictions: Predictions) -> None:
-        """Write out-of-fold predictions to the run."""
-        for found in all_predictions:
-            classes = np.array(found.classes)
-            table = pd.DataFrame({"id": self.study.ids[found.rows], "fold": found.folds, "truth": classes[found.truth]})
-            table["predicted"] = classes[found.predicted]
-            table[[f"p({name})" for name in classes]] = found.probabilities.astype(float).round(5)
-            name = re.sub(r"[^\w]+", "-", "-".join(filter(None, (self.chapter, *found.name))))
-            write_csv(table, self.run / "results" / "predictions" / f"{name}.csv", excel=False)

@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from html import escape
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from PIL import Image
 
 from minhwa_lib._util.progress import run_all
 from minhwa_lib.report.figures import BLUE, GREEN, GREY, ORANGE, PINK, SKY, VERMILION
+from minhwa_lib.study.study import Study
 
 WIDTH, HEIGHT, MARGIN = 760, 560, 18
 MAX_DOTS = 1500
@@ -54,22 +55,18 @@ def _svg(title: str, works: pd.DataFrame, drawn: np.ndarray, colours: Mapping[st
     )
 
 
-def painter_map(
-    layouts: Mapping[str, pd.DataFrame],
-    titles: Sequence[str],
-    preview: Callable[[int], Image.Image],
-    showable: np.ndarray,
-) -> str:
+def painter_map(layouts: Mapping[str, pd.DataFrame], study: Study) -> str:
     """Markup for one map per layout from `Painters.placed`. A work that is not showable is only a painter's dot."""
+    records = study.corpus.paintings
     works = next(iter(layouts.values()))
     drawn = np.sort(np.random.default_rng(0).permutation(len(works))[:MAX_DOTS])
     colours = {name: _colour(place) for place, name in enumerate(sorted(set(works["painter"]), key=str.casefold))}
 
     def record(position: int) -> str:
         row, about = works["row"].iloc[position], {"painter": works["painter"].iloc[position]}
-        if showable[row]:
-            about |= {"title": titles[row], "caption": works["description"].iloc[position]}
-            about["picture"] = _thumbnail(preview(row))
+        if study.design.disclosure.showable[row]:
+            about |= {"title": records["name"][row] or records["id"][row], "caption": works["description"].iloc[position]}
+            about["picture"] = _thumbnail(study.features.preview(row))
         return "<i" + "".join(f' data-{name}="{escape(value)}"' for name, value in about.items()) + "></i>"
 
     methods = "".join(f'<button type="button">{escape(title)}</button>' for title in layouts)
@@ -78,13 +75,13 @@ def painter_map(
         for name, colour in colours.items()
     )
     maps = "".join(_svg(title, layout, drawn, colours) for title, layout in layouts.items())
-    records = "".join(run_all(record, drawn.tolist()))
+    details = "".join(run_all(record, drawn.tolist()))
     sampled = f" A random {len(drawn):,} of the {len(works):,} works are drawn." * (len(drawn) < len(works))
     style, script = (Path(__file__).with_suffix(suffix).read_text("utf-8") for suffix in (".css", ".js"))
     return (
         f'<style>{style}</style><figure class="painter-map"><div class="methods">{methods}</div>'
         f'<div class="maps">{maps}<div class="peek" aria-live="polite"></div></div>'
-        f'<div class="painters">{legend}</div><div class="works" hidden>{records}</div>'
+        f'<div class="painters">{legend}</div><div class="works" hidden>{details}</div>'
         "<figcaption><b>Map.</b> Fill is the catalogued painter, outline is the commonest painter of the work's "
         f"cluster, and numbers mark the clusters. The first seed is shown.{sampled}</figcaption></figure>"
         f"<script>{script}</script>"

@@ -4,11 +4,14 @@ import html
 from collections.abc import Sequence
 
 import pandas as pd
+from pandas.io.formats.style import Styler
 
+from minhwa_lib.analysis.verdicts import VERDICTS
 from minhwa_lib.report import wording
 
 PARTS = ("label", "protocol", "model", "variant", "baseline", "metric")
 HEADINGS = {"baseline": "Against", "metric": "Measure"}
+MATHEMATICS = str.maketrans({"−": "$-$", "×": r"$\times$", "<": "$<$", ">": "$>$"})
 
 
 def varying(rows: pd.DataFrame, parts: Sequence[str] = PARTS) -> list[str]:
@@ -35,11 +38,11 @@ def results_table(rows: pd.DataFrame) -> pd.DataFrame:
         return table.assign(**{"Published*": published.str.replace("-", "−").to_numpy()} if published.any() else {})
     keys = list(table)
     if rows["metric"].nunique() == 1:
-        table[f"{wording.name(rows['metric'].iloc[0])} [95%]"] = cells
+        table[f"{wording.title(rows['metric'].iloc[0])} [95%]"] = cells
         table["SD"] = rows["sd"].map("{:.3f}".format, na_action="ignore").astype(object).fillna("").to_numpy()
         table = table.assign(n=rows["n"].to_numpy(), **{"Published*": published.to_numpy()})
         return table.loc[:, (table != "").any()]
-    table["measure"] = [wording.name(metric) for metric in rows["metric"]]
+    table["measure"] = [wording.title(metric) for metric in rows["metric"]]
     table["cell"] = [
         f"{ours}\npublished* {theirs}" if theirs else ours for ours, theirs in zip(cells, published, strict=True)
     ]
@@ -66,18 +69,10 @@ def to_html(table: pd.DataFrame) -> str:
 
 
 def to_latex(table: pd.DataFrame, caption: str) -> str:
-    from pandas.io.formats.style_render import _escape_latex
+    def escaped(cells: pd.DataFrame) -> Styler:
+        flat = cells.astype(object).map(lambda value: _text(value).replace("\n", "; "))
+        return flat.style.hide(axis="index").format(escape="latex").format_index(escape="latex", axis="columns")
 
-    def plain(value: object) -> str:
-        return (
-            _escape_latex(_text(value).replace("\n", "; "))
-            .replace("−", "$-$")
-            .replace("×", r"$\times$")
-            .replace("<", "$<$")
-        )
-
-    cells = table.astype(object).map(plain).rename(columns=plain)
-    return cells.style.hide(axis="index").to_latex(caption=plain(caption), hrules=True)
-
-
-VERDICTS = ("supported", "contradicted", "inconclusive", "not testable")
+    # pandas escapes cells but no caption, so the caption is made a cell first.
+    caption_row = escaped(pd.DataFrame([caption])).hide(axis="columns").to_string().strip()
+    return escaped(table).to_latex(caption=caption_row, hrules=True).translate(MATHEMATICS)

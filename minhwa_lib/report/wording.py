@@ -1,9 +1,9 @@
 """How names and numbers read on a page."""
 
-from collections.abc import Iterable
-
 import pandas as pd
 
+from minhwa_lib._util.words import counted as counted
+from minhwa_lib._util.words import listed as listed
 from minhwa_lib.protocols.bootstrap import Estimate
 
 NAMES = {
@@ -52,7 +52,19 @@ NAMES = {
 PROTOCOLS = {"P1": "P1: all sources", "P2": "P2: one source", "P3": "P3: new sources", "LOSO": "Each source held out"}
 
 
-def name(key: str) -> str:
+def title(key: str) -> str:
+    """What a page calls a model or a metric.
+
+    Parameters
+    ----------
+    key
+        Its name in metrics.csv.
+
+    Examples
+    --------
+    >>> title("concat"), title("field_length")
+    ('Concatenation', 'Field length')
+    """
     return NAMES.get(key, key.replace("_", " ").capitalize())
 
 
@@ -60,24 +72,14 @@ def part(column: str, value: str) -> str:
     """One part of a result's key. Labels and variants are the user's own words."""
     if column == "protocol":
         return PROTOCOLS.get(value, value)
-    return value if column in ("label", "variant") else name(value)
+    return value if column in ("label", "variant") else title(value)
 
 
 def estimate(row: pd.Series) -> Estimate:
     return Estimate(row["value"], row["low"], row["high"], row["sd"], row["p"], row["n"])
 
 
-def listed(items: Iterable[object], empty: str = "none") -> str:
-    """ "a, b and c"."""
-    *others, last = [str(item) for item in items] or [empty]
-    return f"{', '.join(others)} and {last}" if others else last
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def contrast(row: pd.Series) -> str:
     """A difference's key in words."""
     variant = f" ({row['variant']})" if row["variant"] else ""
-    return f"{name(row['model'])}{variant} minus {name(row['baseline'])}: {name(row['metric'])}, {row['label']}"
+    return f"{title(row['model'])}{variant} minus {title(row['baseline'])}: {title(row['metric'])}, {row['label']}"

@@ -1,81 +1,119 @@
 """Where each crop lies in its painting, and how well evidence maps agree."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
+from minhwa_lib._util.errors import UnsupportedError
 from minhwa_lib._util.progress import run_all
-from minhwa_lib.analysis.box_agreement import agreement, centre_of_canvas, coverage
+from minhwa_lib.analysis.box_agreement import agreement, centre_of_canvas, coverage, shuffled
 from minhwa_lib.analysis.crop_search import CropFinder
-from minhwa_lib.corpus.images import load_picture
+from minhwa_lib.corpus.images import Picture, load_picture
 from minhwa_lib.features.extraction import picture_key
-from minhwa_lib.features.store import Arrays
+from minhwa_lib.features.store import Arrays, cached
+from minhwa_lib.protocols.needs import require
 from minhwa_lib.protocols.outcomes import Name, Outcome
+from minhwa_lib.study.features import PictureFeatures
 from minhwa_lib.study.grounding import Grounding
-from minhwa_lib.study.memo import remember
-from minhwa_lib.study.study import Study
+
+SEARCHED_SIDE = 900
 
 
-def crop_boxes(study: Study) -> np.ndarray:
+@dataclass(frozen=True)
+class _ByContent:
+    """A picture that a cache key knows by its bytes, and not by its path."""
+
+    picture: Picture
+
+    @property
+    def key(self) -> str:
+        return picture_key(self.picture)
+
+
+def _find_crops(painting: _ByContent, crops: list[_ByContent]) -> Arrays:
+    finder = CropFinder(np.asarray(load_picture(painting.picture, SEARCHED_SIDE).image))
+    return {"boxes": np.stack([finder.locate(np.asarray(load_picture(crop.picture).image)) for crop in crops])}
+
+
+def crop_boxes(features: PictureFeatures) -> np.ndarray:
     """Each crop's box as fractions of its painting: as given, or else as found. NaN where it is neither."""
-    corpus, rows = study.corpus, study.corpus.crop_rows
+    corpus, rows = features.corpus, features.corpus.crop_rows
     given = np.array([box or [np.nan] * 4 for box in corpus.crops["box"]], float).reshape(-1, 4)
-    regions = study.regions[rows]
-    start = ((given[:, :2] - regions[:, :2]) / regions[:, 2:]).clip(0, 1)
-    end = ((given[:, :2] + given[:, 2:] - regions[:, :2]) / regions[:, 2:]).clip(0, 1)
-    boxes = np.where(((rows >= 0) & (end > start).all(1))[:, None], np.c_[start, end - start], np.nan)
+    origin, size = np.split(features.of_preview("box")[:][rows], 2, axis=1)
+    start = ((given[:, :2] - origin) / size).clip(0, 1)
+    end = ((given[:, :2] + given[:, 2:] - origin) / size).clip(0, 1)
+    inside = (rows >= 0) & (end > start).all(1)
+    boxes = np.where(inside[:, None], np.c_[start, end - start], np.nan)
+
+    def search(crops: np.ndarray) -> None:
+        painting = _ByContent(corpus.paintings["picture"][rows[crops[0]]])
+        boxes[crops] = cached(_find_crops, painting, list(map(_ByContent, corpus.crops["picture"][crops])))["boxes"]
+
     wanted = np.flatnonzero(np.isnan(given[:, 0]) & (rows >= 0))
-
-    def search(crops: np.ndarray) -> np.ndarray:
-        painting, pictures = corpus.paintings["picture"][rows[crops[0]]], corpus.crops["picture"][crops]
-
-        def compute() -> Arrays:
-            locator = CropFinder(np.asarray(load_picture(painting, 900).image))
-            return {"boxes": np.stack([locator.locate(np.asarray(load_picture(crop).image)) for crop in pictures])}
-
-        return remember(compute, [picture_key(each) for each in (painting, *pictures)])["boxes"]
-
-    batches = [wanted[positions] for positions in pd.Series(wanted).groupby(rows[wanted]).indices.values()]
-    for crops, found in zip(batches, run_all(search, batches, "Locating crops"), strict=True):
-        boxes[crops] = found
+    by_painting = pd.Series(wanted).groupby(rows[wanted])
+    run_all(search, [crops.to_numpy() for _, crops in by_painting], "Locating crops")
     return boxes
 
 
 class BoxedObjects:
-    """Every pair of a located crop and an object that it names: its `crops`, `objects`, painting `rows` and `boxes`."""
+    """Every pair of a located crop and an object that it names: its `crops`, `objects`, painting `rows` and `boxes`.
+
+    Parameters
+    ----------
+    grounding
+        A study's `grounding`.
+
+    Examples
+    --------
+    >>> boxed = BoxedObjects(study.grounding)
+    >>> own = boxed.agreement("own_object", boxed.maps_in(study.grounding.evidence.maps))
+    >>> own.minus(boxed.agreement("shuffled", boxed.controls()["shuffled"]), "iou").value > 0
+    True
+    """
 
     def __init__(self, grounding: Grounding) -> None:
-        self.grounding, self.crop_boxes = grounding, crop_boxes(grounding.study)
+        require(grounding.fits.design, ["crops"])
+        self._grounding, self._bags = grounding, grounding.bags
+        self.crop_boxes = crop_boxes(grounding.fits.features)
         self.located = ~np.isnan(self.crop_boxes[:, 0])
-        self.crops, self.objects = np.nonzero(grounding.truth & self.located[:, None])
-        self.rows, self.boxes = grounding.rows[self.crops], self.crop_boxes[self.crops]
+        self.crops, self.objects = np.nonzero(self._bags.truth & self.located[:, None])
+        self.rows, self.boxes = self._bags.rows[self.crops], self.crop_boxes[self.crops]
+
+    def maps_in(self, maps: np.ndarray) -> np.ndarray:
+        """Each pair's own map, from those of all paintings and objects."""
+        return maps[self.rows, ..., self.objects]
 
     def usual_place(self) -> np.ndarray:
         """For each pair, where that object's boxes lie in the other folds."""
-        grounding, covered = self.grounding, coverage(self.boxes)
+        bags, grid = self._bags, self._grounding.fits.features.grid
+        covered = coverage(self.boxes, grid)
+        shares = covered / covered.sum((1, 2), keepdims=True)
         maps = np.zeros_like(covered)
-        for fold, split in enumerate(grounding.splits):
+        for fold, split in enumerate(bags.splits):
             seen = np.isin(self.crops, np.r_[split.train, split.validation])
-            totals = np.zeros((len(grounding.objects), covered.shape[1]))
-            np.add.at(totals, self.objects[seen], covered[seen] / covered[seen].sum(1, keepdims=True))
-            held = grounding.folds[self.crops] == fold
+            totals = np.zeros((len(bags.objects), *grid))
+            np.add.at(totals, self.objects[seen], shares[seen])
+            held = bags.folds[self.crops] == fold
             maps[held] = totals[self.objects[held]]
-        return maps + 1e-6 * centre_of_canvas()
+        return maps + 1e-6 * centre_of_canvas(grid)
 
-    def maps(self) -> dict[str, np.ndarray]:
-        """The paper's maps and the controls, one per pair."""
-        evidence, random = self.grounding.evidence, np.random.default_rng(self.grounding.study.seed)
+    def controls(self) -> dict[str, np.ndarray]:
+        """Maps that know nothing of the painting, one per pair."""
+        fits, evidence = self._grounding.fits, self._grounding.evidence.aggregate[self.rows]
         return {
-            "evidence": evidence.aggregate[self.rows],
-            "own_object": evidence.maps[self.rows, :, self.objects],
-            "shuffled": random.permuted(evidence.aggregate[self.rows], axis=1),
-            "centre": np.tile(centre_of_canvas(), (len(self.rows), 1)),
+            "shuffled": shuffled(evidence, np.random.default_rng(fits.design.seed)),
+            "centre": np.broadcast_to(centre_of_canvas(fits.features.grid), evidence.shape),
             "usual_place": self.usual_place(),
         }
 
     def agreement(self, model: str, maps: np.ndarray) -> Outcome:
-        """IoU and pointing, over the objects seen in five works or more."""
-        grounding = self.grounding
-        values = agreement(maps, self.boxes, self.rows * len(grounding.objects) + self.objects)
-        values |= {"rows": np.arange(len(self.rows)), "folds": grounding.folds[self.crops]}
-        found = grounding.study.outcome(Name(grounding.name, "P1", model), values, groups=grounding.groups[self.crops])
-        return found.where(grounding.scored[self.objects])
+        """IoU and pointing of one map per pair, over the objects seen in five works or more."""
+        bags = self._bags
+        scored = bags.scored[self.objects]
+        if not scored.any():
+            raise UnsupportedError("No crop of a common object has a place in its painting: give the crops a `box`.")
+        values = agreement(maps, self.boxes, self.rows * len(bags.objects) + self.objects)
+        values |= {"rows": np.arange(len(self.rows)), "folds": bags.folds[self.crops]}
+        name = Name(bags.name, "P1", model)
+        return self._grounding.fits.outcome(Outcome, name, values, groups=bags.groups[self.crops]).where(scored)

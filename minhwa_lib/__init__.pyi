@@ -1,0 +1,10 @@
+from ._util.errors import InputError as InputError
+from .corpus.loading import load_corpus as load_corpus
+from .deploy.prediction import predict as predict
+from .deploy.searching import search as search
+from .features.encoders import PatchEncoder as PatchEncoder
+from .publish.building import build as build
+from .publish.releasing import release as release
+from .publish.sweep import gather_metrics as gather_metrics
+from .report.page import open_chapter as open_chapter
+from .study.study import Study as Study

@@ -1,0 +1,13 @@
+from .base import Model as Model
+from .blend import Blend as Blend
+from .detector import GlobalDetector as GlobalDetector
+from .detector import PatchMil as PatchMil
+from .detector import TextOracle as TextOracle
+from .estimator import Estimator as Estimator
+from .fusion import Concatenation as Concatenation
+from .fusion import CrossAttention as CrossAttention
+from .fusion import ImageOnly as ImageOnly
+from .fusion import TextGate as TextGate
+from .fusion import TextOnly as TextOnly
+from .fusion import ZeroShot as ZeroShot
+from .lora import Lora as Lora
