@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from minhwa_lib.report.viewer.data import FOLDER
+from minhwa_lib.report.viewer.views import VIEW
 
 HERE = Path(__file__).parent
 SCRIPTS = (
@@ -19,7 +20,8 @@ def _style(*names: str) -> str:
 
 def _script(home: str) -> str:
     files = (HERE / "scripts" / f"{name}.js" for name in (*SCRIPTS, home))
-    return f"const STYLE = {json.dumps(_style(*STYLES))};\n" + "\n".join(file.read_text("utf-8") for file in files)
+    constants = f"const STYLE = {json.dumps(_style(*STYLES))};\nconst VIEW = {json.dumps(VIEW)};\n"
+    return constants + "\n".join(file.read_text("utf-8") for file in files)
 
 
 def widget_module() -> str:

@@ -17,7 +17,7 @@ from minhwa_lib._util.errors import InputError
 from minhwa_lib._util.files import write_text
 from minhwa_lib._util.progress import run_all
 
-FORMAT = 1
+FORMAT = 2
 FOLDER = "explorer"
 OWN_FILE = re.compile(r"(index|search|works/\d+)\.js|(pictures|thumbnails)/\d+\.jpg")
 OPENING, CLOSING = "document.currentScript.minhwa=JSON.parse(", ");\n"
@@ -46,11 +46,16 @@ def _thumbnail(image: Image.Image) -> bytes:
     return jpeg.getvalue()
 
 
+def search_words(text: str) -> list[str]:
+    """The words of a record or a query, normalised as the front end normalises a query."""
+    return unicodedata.normalize("NFKC", text).lower().split()
+
+
 def _words(work: Exhibit) -> str:
-    """Each word of a record once, normalised as the front end normalises a query."""
+    """Each word of a record once."""
     entries = [work.card, work.details.get("facts", {}), *work.details.get("captions", {}).values()]
     texts = (text for entry in entries for key, text in entry.items() if isinstance(text, str) and key != "predicted")
-    return " ".join(dict.fromkeys(unicodedata.normalize("NFKC", " ".join(texts)).lower().split()))
+    return " ".join(dict.fromkeys(search_words(" ".join(texts))))
 
 
 class ViewerData:
@@ -64,7 +69,17 @@ class ViewerData:
         write_text(self.path / f"{name}.js", OPENING + json.dumps(text, ensure_ascii=False) + CLOSING)
 
     def write(self, about: dict[str, Any], count: int, work_at: Callable[[int], Exhibit]) -> None:
-        """Write the works one at a time, in place of any written before."""
+        """Write the works one at a time, in place of any written before.
+
+        Parameters
+        ----------
+        about
+            What holds for every work. Its `grid` is `[rows, columns]`: each map lists that many patches, row by row.
+        count
+            The number of works.
+        work_at
+            Gives the work at a place in the gallery.
+        """
         for file in list(self.path.rglob("*")):
             if OWN_FILE.fullmatch(file.relative_to(self.path).as_posix()):
                 file.unlink()
@@ -92,11 +107,14 @@ class ViewerData:
         return json.loads((self.path / name).read_text("utf-8").removeprefix(OPENING).removesuffix(CLOSING)).encode()
 
     def index(self) -> dict[str, Any]:
+        """The gallery, in today's format."""
         remedy = "build the run again, without `--only` or with `--only explorer`"
         try:
             index = json.loads(self.read("index.js"))
         except (OSError, ValueError):
             raise InputError(f"{self.run}: this run has no explorer data; {remedy}") from None
+        if index.get("format") == 1:  # its grid was the side of a square
+            index |= {"format": 2, "grid": [index["grid"], index["grid"]]}
         if index.get("format") != FORMAT:
             raise InputError(f"{self.run}: another version of minhwa wrote its explorer data; {remedy}")
         return index

@@ -1,54 +1,104 @@
 """The viewer as a Jupyter widget. The kernel hands it the files that the book would load from disk."""
 
+import json
 from pathlib import Path
 from typing import Any
 
 import anywidget
 import traitlets
 
-from minhwa_lib._util.errors import InputError
 from minhwa_lib.report.viewer.bundle import book_markup, widget_module
 from minhwa_lib.report.viewer.data import ViewerData
+from minhwa_lib.report.viewer.views import WHOLE_PICTURE, Views, to_fragment
 
 
 class Explorer(anywidget.AnyWidget):
     """The evidence viewer of a run. It needs neither the collection nor the models.
 
+    Its three attributes agree with one another at once, with or without a browser.
+
+    Parameters
+    ----------
+    run : str or Path, default "."
+        A folder that `minhwa build --out` wrote, with the explorer chapter.
+    painting : str, optional
+        The id of the painting to open, in place of any that `fragment` names.
+    fragment : str, optional
+        The view to open with.
+    **traits
+        What any Jupyter widget takes, such as `layout`.
+
     Attributes
     ----------
-    painting
-        The id of the open painting. Set it to open another.
-    fragment
+    painting : str
+        The id of the open painting. Set it to open another, under the same filters.
+    fragment : str
         The whole view, spelt as the part of the book's address after `#`. Set it to restore that view.
-    matches
-        The ids that pass the filters and the search, in the gallery's order.
+    matches : list of str
+        The ids that pass the filters and the search, in the gallery's order. Read-only.
+
+    Raises
+    ------
+    InputError
+        If the run has no explorer data, or on an id, key or value that its explorer does not offer.
 
     Examples
     --------
-    >>> explorer = Explorer("_build/demo", painting="demo-0007")  # doctest: +SKIP
-    >>> explorer.observe(lambda change: print(change.new), "painting")  # doctest: +SKIP
+    >>> explorer = Explorer(run, painting="demo-0007")
+    >>> explorer.fragment
+    'id=demo-0007'
+    >>> explorer.observe(lambda change: print(change.new), "painting")
+    >>> explorer.fragment = "search=demo-0002&saliency=1"
+    demo-0002
+    >>> explorer.matches
+    ['demo-0002']
     """
 
     _esm = widget_module()
-    painting = traitlets.Unicode().tag(sync=True)
+    # Only the fragment travels to and from the browser. The other two follow from it.
     fragment = traitlets.Unicode().tag(sync=True)
-    matches: traitlets.List[str] = traitlets.List(traitlets.Unicode(), read_only=True).tag(sync=True)
+    painting = traitlets.Unicode()
+    matches: traitlets.List[str] = traitlets.List(traitlets.Unicode(), read_only=True)
 
-    def __init__(self, run: str | Path = ".", **traits: Any) -> None:
+    def __init__(self, run: str | Path = ".", *, painting: str = "", fragment: str = "", **traits: Any) -> None:
         self._folder = ViewerData(Path(run).absolute())
-        self._ids = {card["id"] for card in self._folder.index()["cards"]}
-        super().__init__(**traits)
+        self._views = Views(self._folder)
+        view = self._views.read(fragment)
+        if painting:
+            view["id"] = self._views.value("id", painting)
+        super().__init__(fragment=to_fragment(view), **traits)
         self.on_msg(self._answer)
 
+    @traitlets.validate("fragment")
+    def _complete_fragment(self, proposal: dict[str, Any]) -> str:
+        return to_fragment(self._views.read(proposal["value"]))
+
     @traitlets.validate("painting")
-    def _known(self, proposal: dict[str, Any]) -> str:
-        if proposal["value"] and proposal["value"] not in self._ids:
-            raise InputError(f"no painting {proposal['value']!r} in this run's explorer")
-        return str(proposal["value"])
+    def _known_painting(self, proposal: dict[str, Any]) -> str:
+        view = self._views.read(self.fragment) | {"id": proposal["value"]}
+        return self._views.read(to_fragment(view))["id"]
+
+    @traitlets.observe("fragment")
+    def _follow_fragment(self, _: object) -> None:
+        view = self._views.read(self.fragment)
+        with self.hold_trait_notifications():  # so that an observer of one never sees the other stale
+            self.set_trait("matches", self._views.matches(view))
+            self.painting = view["id"]
+
+    @traitlets.observe("painting")
+    def _follow_painting(self, _: object) -> None:
+        view = self._views.read(self.fragment)
+        if view["id"] != self.painting:
+            self.fragment = to_fragment(view | WHOLE_PICTURE | {"id": self.painting})  # a zoom belongs to one painting
+
+    def _file(self, name: str) -> bytes:
+        if name == "index.js":
+            return json.dumps(self._views.index).encode()  # in today's format, whichever the run was stored in
+        return self._folder.read(name)
 
     def _answer(self, _: object, request: dict[str, Any], buffers: object) -> None:
         try:
-            self.send(request, [self._folder.read(request["file"])])
+            self.send(request, [self._file(request["file"])])
         except (OSError, ValueError):
             self.send(request)
 

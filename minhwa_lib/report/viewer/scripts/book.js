@@ -16,12 +16,12 @@ function loadScript(file) {
 const fromDisk = { data: loadScript, image: async (file) => addressOf(file) };
 const namesView = () => location.hash.includes("="); // other fragments are the page's own headings
 
-mountViewer(host, fromDisk, () => fromFragment(location.hash)).then((viewer) => {
+mountViewer(host, fromDisk, () => location.hash).then((viewer) => {
   if (!viewer) return;
   let written = toFragment(viewer.store.state);
   if (namesView()) host.scrollIntoView({ block: "end" });
   whenSettled(viewer.store, (state) => {
     if (written !== toFragment(state)) history.replaceState(null, "", `#${(written = toFragment(state))}`);
   });
-  addEventListener("hashchange", () => namesView() && viewer.restore(fromFragment(location.hash)));
+  addEventListener("hashchange", () => namesView() && viewer.restore(location.hash));
 });

@@ -3,7 +3,7 @@
 const ORDERS = { evidence: "by evidence", gradient: "by gradient", random: "at random" };
 
 function deletionPanel({ index, store }) {
-  const patches = index.grid ** 2;
+  const patches = patchCount(index);
   const chart = svg("svg", { viewBox: `0 0 ${patches} 100`, preserveAspectRatio: "none", "aria-hidden": "true" });
   const [marker, value, subject, count, legend] = [".marker", "output", "span", "span", ".legend"].map((s) => el(s));
   const input = slider(store, "deleted", "Patches deleted", patches);

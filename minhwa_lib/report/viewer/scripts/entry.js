@@ -1,7 +1,7 @@
 // The wall label: what the classifier says, what the catalogue says, and what else looks like this.
 
 const CLASSES_SHOWN = 3;
-const LANGUAGES = { en: "English", ko: "Korean" };
+const LANGUAGES = VIEW.languages;
 
 const bar = (share) => el("span.bar", {}, el("i", { style: `width:${100 * share}%` }));
 const section = (kind, title, aside, ...body) =>

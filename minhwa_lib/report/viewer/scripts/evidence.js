@@ -4,6 +4,7 @@ const RANDOM_ORDERS = 20;
 const sigmoid = (logit) => 1 / (1 + Math.exp(-logit));
 const indices = (length) => Array.from({ length }, (_, position) => position);
 const highestFirst = (scores) => indices(scores.length).sort((a, b) => scores[b] - scores[a]);
+const patchCount = ({ grid: [rows, columns] }) => rows * columns;
 
 function unpack({ float16 }) {
   const bytes = atob(float16);

@@ -1,4 +1,4 @@
-// Choosing paintings: the search box, the menus, and the matches that they leave.
+// Choosing paintings: the search box, the menus, and the matches that they leave. views.py keeps the same rules.
 
 const outcomeOf = (card) => (card.predicted ? (isDisputed(card) ? "wrong" : "right") : "");
 
@@ -13,6 +13,12 @@ function matching(index, state) {
       (!state.words || terms.every((term) => state.words[card.number].includes(term))),
   );
   return state.has ? found.sort((a, b) => b.objects[object] - a.objects[object]) : found;
+}
+
+/** The run's opening painting, unless the filters leave only others. */
+function opening(index, state) {
+  const [usual, matches] = [index.cards[index.start], matching(index, state)];
+  return matches.length && !matches.includes(usual) ? matches[0] : usual;
 }
 
 function filterBar({ index, store, source, fail }) {

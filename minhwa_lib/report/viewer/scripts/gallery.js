@@ -3,10 +3,10 @@
 const TILE_WIDTH = { beside: 88, wall: 132 };
 const CAPTION_HEIGHT = 24;
 
-function gallery({ store, source, step, onResize }) {
+function gallery({ store, source, step, sizedBy }) {
   const floor = el(".floor");
   const nothing = el("p.nothing", {}, "No painting matches.");
-  const listbox = { role: "listbox", tabindex: 0, "aria-label": "Paintings", onscroll: draw, onkeydown };
+  const listbox = { role: "listbox", tabindex: 0, "aria-label": "Paintings", onkeydown };
   const list = el(".gallery", listbox, floor);
   const tiles = new Map();
   let [columns, rowHeight] = [1, 1];
@@ -66,7 +66,7 @@ function gallery({ store, source, step, onResize }) {
     event.preventDefault();
   }
 
-  store.watch(["matches", "id"], arrange);
-  onResize(list, arrange);
+  store.watch(["matches", "id"], sizedBy(list, arrange));
+  list.addEventListener("scroll", sizedBy(list, draw));
   return [nothing, list];
 }

@@ -6,24 +6,24 @@ const WARM = { edge: [255, 226, 150], peak: [255, 120, 20] };
 const COOL = { edge: [190, 235, 255], peak: [0, 150, 255] };
 
 /** For each pixel along one side, its four nearest patches and their Catmull-Rom weights. */
-function taps(pixels, grid) {
+function taps(pixels, patches) {
   return indices(pixels).map((pixel) => {
-    const place = ((pixel + 0.5) * grid) / pixels - 0.5;
+    const place = ((pixel + 0.5) * patches) / pixels - 0.5;
     const t = place - Math.floor(place);
     const weights = [((2 - t) * t - 1) * t, (3 * t - 5) * t * t + 2, ((4 - 3 * t) * t + 1) * t, (t - 1) * t * t];
-    return weights.map((weight, step) => [clamp(Math.floor(place) - 1 + step, 0, grid - 1), weight / 2]);
+    return weights.map((weight, step) => [clamp(Math.floor(place) - 1 + step, 0, patches - 1), weight / 2]);
   });
 }
 
-/** Stretch the square grid over the whole picture, as the encoder squashed the picture into it. */
-function stretch(heat, grid, ratio) {
+/** Stretch the grid over the whole picture, as the encoder squashed the picture into it. */
+function stretch(heat, [rows, columns], ratio) {
   const [width, height] = [ratio, 1 / ratio].map((each) => Math.ceil(Math.sqrt(HEAT_PIXELS * each)));
-  const across = taps(width, grid);
-  const lines = indices(grid).map((row) =>
-    Float32Array.from(across, (near) => near.reduce((sum, [column, w]) => sum + w * heat[row * grid + column], 0)),
+  const across = taps(width, columns);
+  const lines = indices(rows).map((row) =>
+    Float32Array.from(across, (near) => near.reduce((sum, [column, w]) => sum + w * heat[row * columns + column], 0)),
   );
   const values = new Float32Array(width * height);
-  taps(height, grid).forEach((near, y) => {
+  taps(height, rows).forEach((near, y) => {
     for (const [row, weight] of near) for (let x = 0; x < width; x++) values[y * width + x] += weight * lines[row][x];
   });
   return { values, width, height };

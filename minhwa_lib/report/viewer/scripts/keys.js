@@ -1,7 +1,6 @@
 // The keyboard, and the sheet that explains it.
 
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const DELETION_STEP = 7;
 
 /** Rows of keys, what they do, and the action, which is given the position of its key. */
 function shortcuts({ index, store, step, root, fullScreen }, { zoom }) {
@@ -16,7 +15,8 @@ function shortcuts({ index, store, step, root, fullScreen }, { zoom }) {
     if (!box.offsetParent) store.set({ wall: true });
     box.focus();
   }
-  const remove = (more) => clamp(state.deleted + (more ? DELETION_STEP : -DELETION_STEP), 0, index.grid ** 2);
+  const halfRow = Math.ceil(index.grid[1] / 2);
+  const remove = (more) => clamp(state.deleted + (more ? halfRow : -halfRow), 0, patchCount(index));
   return [
     [["ArrowLeft", "ArrowRight"], "Previous or next painting", (forward) => step(forward ? 1 : -1)],
     [["[", "]"], "Previous or next object", nextObject],

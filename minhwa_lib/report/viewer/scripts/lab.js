@@ -1,4 +1,4 @@
-// The home in JupyterLab: files come through the kernel, and the view lives in the widget's traits.
+// The home in JupyterLab: files come through the kernel, and the view lives in the widget's `fragment`.
 
 function fromKernel(model) {
   const [waiting, images] = [new Map(), new Map()];
@@ -27,15 +27,12 @@ function fromKernel(model) {
   };
 }
 
-function syncTraits(model, { store, restore }) {
+function syncFragment(model, { store, restore }) {
   let reporting = false;
-  model.on("change:painting", () => reporting || store.set({ id: model.get("painting") }));
-  model.on("change:fragment", () => reporting || restore(fromFragment(model.get("fragment"))));
+  model.on("change:fragment", () => reporting || restore(model.get("fragment")));
   whenSettled(store, (state) => {
     reporting = true;
-    model.set("painting", state.id);
     model.set("fragment", toFragment(state));
-    model.set("matches", state.matches.map((card) => card.id));
     model.save_changes();
     reporting = false;
   });
@@ -45,13 +42,9 @@ function render({ model, el: output }) {
   const host = output.appendChild(el(".minhwa-explorer", { "data-lm-suppress-shortcuts": "true" }));
   host.style.setProperty("--height", "calc(100vh - 13rem)");
   const source = fromKernel(model);
-  const firstView = () => {
-    const view = fromFragment(model.get("fragment"));
-    return { ...view, id: model.get("painting") || view.id };
-  };
   // Not awaited: a busy kernel answers late, and the notebook must not wait for it.
-  const mounted = mountViewer(host, source, firstView);
-  mounted.then((viewer) => viewer && syncTraits(model, viewer));
+  const mounted = mountViewer(host, source, () => model.get("fragment"));
+  mounted.then((viewer) => viewer && syncFragment(model, viewer));
   return () => {
     source.close();
     mounted.then((viewer) => viewer?.close());

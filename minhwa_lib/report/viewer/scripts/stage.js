@@ -8,18 +8,22 @@ function place(node, [left, top, width, height]) {
   return node;
 }
 
-function pane({ index: { grid }, store, source, onResize }, kind, colours, shownMap, captionOf) {
+function pane({ index, store, source, sizedBy }, kind, colours, shownMap, captionOf) {
+  const [rows, columns] = index.grid;
   const [image, canvas, boxes, cursor] = [el(".picture"), el("canvas"), el(".boxes"), el(".cursor")];
-  const patches = indices(grid * grid).map(() => el("i"));
-  const sheet = el(".sheet", {}, image, canvas, el(".patches", { style: `--grid:${grid}` }, patches), boxes, cursor);
+  const patches = indices(patchCount(index)).map(() => el("i"));
+  const grid = el(".patches", { style: `--rows:${rows};--columns:${columns}` }, patches);
+  const sheet = el(".sheet", {}, image, canvas, grid, boxes, cursor);
   const frame = el(".frame", { onpointermove: probe, onpointerdown: probe, onpointerleave: leave }, sheet);
   const caption = el("figcaption");
   let map, field;
 
   function probe({ clientX, clientY }) {
     const { left, top, width, height } = sheet.getBoundingClientRect();
-    const cell = [(clientX - left) / width, (clientY - top) / height].map((share) => Math.floor(share * grid));
-    store.set({ probe: cell.every((each) => each >= 0 && each < grid) ? cell[1] * grid + cell[0] : null });
+    const row = Math.floor((rows * (clientY - top)) / height);
+    const column = Math.floor((columns * (clientX - left)) / width);
+    const inside = row >= 0 && row < rows && column >= 0 && column < columns;
+    store.set({ probe: inside ? row * columns + column : null });
   }
 
   function leave(event) {
@@ -45,7 +49,7 @@ function pane({ index: { grid }, store, source, onResize }, kind, colours, shown
   });
   store.watch(["work", "map", "saliency"], (state) => {
     map = state.work && shownMap(state);
-    field = map && stretch(map.heat, grid, state.work.card.ratio);
+    field = map && stretch(map.heat, index.grid, state.work.card.ratio);
     put(caption, map && captionOf(state));
   });
   store.watch(["work", "map", "saliency", "threshold"], ({ threshold }) => {
@@ -63,15 +67,14 @@ function pane({ index: { grid }, store, source, onResize }, kind, colours, shown
   });
   store.watch(["probe", "work"], ({ probe, work }) => {
     cursor.hidden = probe === null || !work?.maps;
-    place(cursor, [probe % grid, Math.floor(probe / grid), 1, 1].map((each) => each / grid));
+    place(cursor, [(probe % columns) / columns, Math.floor(probe / columns) / rows, 1 / columns, 1 / rows]);
   });
-  store.watch(["work", "zoom", "x", "y"], position);
-  onResize(frame, position);
+  store.watch(["work", "zoom", "x", "y"], sizedBy(frame, position));
   return { node: el(`figure.pane.${kind}`, {}, frame, caption), cursor, move: createCamera(frame, store) };
 }
 
 function stage(viewer) {
-  const { index, store, onResize } = viewer;
+  const { index, store, sizedBy } = viewer;
   const evidence = pane(viewer, "evidence", WARM, (state) => state.map, ({ object, map }) => [
     el("b", {}, index.objects.includes(object) ? heading(object) : "All objects"),
     ` · peaks at ${percent(map.strength)}`,
@@ -101,8 +104,7 @@ function stage(viewer) {
     const [width, height, ratio] = [node.clientWidth, node.clientHeight, work?.card.ratio];
     node.classList.toggle("stacked", fittedWidth(width, height / 2, ratio) > fittedWidth(width / 2, height, ratio));
   }
-  store.watch(["work", "saliency"], split);
-  onResize(node, split);
+  store.watch(["work", "saliency"], sizedBy(node, split));
 
   store.watch(["probe", "work", "zoom", "x", "y"], ({ probe, work }) => {
     tip.hidden = probe === null || !work?.maps;
@@ -119,11 +121,12 @@ function stage(viewer) {
 
   /** Move the probe by whole patches, and bring it to the centre of a zoomed picture. */
   function nudge(right, down) {
-    const { grid } = index;
-    const from = store.state.probe ?? (grid / 2) * (grid + 1);
-    const [column, row] = [(from % grid) + right, Math.floor(from / grid) + down].map((n) => clamp(n, 0, grid - 1));
-    const centred = store.state.zoom > 1 && { x: (column + 0.5) / grid, y: (row + 0.5) / grid };
-    store.set({ probe: row * grid + column, ...centred });
+    const [rows, columns] = index.grid;
+    const from = store.state.probe ?? Math.floor(rows / 2) * columns + Math.floor(columns / 2);
+    const row = clamp(Math.floor(from / columns) + down, 0, rows - 1);
+    const column = clamp((from % columns) + right, 0, columns - 1);
+    const centred = store.state.zoom > 1 && { x: (column + 0.5) / columns, y: (row + 0.5) / rows };
+    store.set({ probe: row * columns + column, ...centred });
   }
   return { node, zoom, nudge };
 }

@@ -1,26 +1,23 @@
-// The view as plain values, and its spelling as a URL fragment.
+// The view as plain values, and its spelling as a URL fragment. `VIEW` is view.json; views.py keeps the same rules.
 
-const NO_FILTERS = { search: "", label: "", source: "", era: "", has: "", outcome: "" };
-const WHOLE_PICTURE = { zoom: 1, x: 0.5, y: 0.5 };
-const DEFAULT_VIEW = {
-  id: "", ...NO_FILTERS, object: "", opacity: 70, threshold: 50, deleted: 0,
-  overlay: true, boxes: false, saliency: false, wall: false, language: "en", ...WHOLE_PICTURE,
-};
-const LIMITS = { opacity: 100, threshold: 100, deleted: 196, zoom: 200, x: 1, y: 1 };
+const NO_FILTERS = VIEW.filters;
+const WHOLE_PICTURE = VIEW.whole_picture;
+const DEFAULT_VIEW = { id: "", ...NO_FILTERS, ...VIEW.display, ...WHOLE_PICTURE };
 
 function toFragment(state) {
-  const changed = Object.keys(DEFAULT_VIEW).filter((key) => state[key] !== DEFAULT_VIEW[key]);
   const spelt = (value) => (typeof value === "string" ? value : Number(Number(value).toFixed(4)));
+  const changed = Object.keys(DEFAULT_VIEW).filter((key) => spelt(state[key]) !== spelt(DEFAULT_VIEW[key]));
   return String(new URLSearchParams(changed.map((key) => [key, spelt(state[key])])));
 }
 
-function fromFragment(fragment) {
+function fromFragment(fragment, index) {
   const view = { ...DEFAULT_VIEW };
+  const limits = { ...VIEW.limits, deleted: patchCount(index) };
   for (const [key, text] of new URLSearchParams(fragment.replace(/^[^#]*#/, ""))) {
     const kind = typeof DEFAULT_VIEW[key];
     if (kind === "string") view[key] = text;
     if (kind === "boolean") view[key] = text === "1";
-    if (kind === "number" && Number.isFinite(Number(text))) view[key] = clamp(Number(text), 0, LIMITS[key]);
+    if (kind === "number" && Number.isFinite(Number(text))) view[key] = clamp(Number(text), 0, limits[key]);
   }
   return { ...view, deleted: Math.round(view.deleted) };
 }
@@ -59,7 +56,7 @@ function createStore(view) {
 /** Call `report` once the view has been still for a moment, as browsers ration changes to the address. */
 function whenSettled(store, report) {
   let timer;
-  store.watch([...Object.keys(DEFAULT_VIEW), "matches"], (state) => {
+  store.watch(Object.keys(DEFAULT_VIEW), (state) => {
     clearTimeout(timer);
     timer = setTimeout(report, 120, state);
   });

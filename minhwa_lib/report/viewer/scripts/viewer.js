@@ -17,9 +17,13 @@ function followTheme(root) {
 /** Keep the open `work` and its `map` in step with the chosen id and object. */
 function followChoice({ index, store, source, fail }) {
   const cards = new Map(index.cards.map((card) => [card.id, card]));
+  store.watch(["id", "search", "words"], (state) => {
+    const awaitingWords = state.search && !state.words;
+    if (!cards.has(state.id) && !awaitingWords) store.set({ id: opening(index, state).id });
+  });
   store.watch(["id"], ({ id }) => {
     const card = cards.get(id);
-    if (!card) return store.set({ id: index.cards[index.start].id });
+    if (!card) return;
     source.data(`works/${card.number}.js`).then((details) => {
       if (store.state.id !== id) return;
       // A zoom belongs to one painting, unless a fragment gave both.
@@ -54,7 +58,7 @@ function footnote({ origin, withheld }) {
 }
 
 /** Draw the viewer inside `host`. Resolves to its handle, or to null if there is nothing to show. */
-async function mountViewer(host, source, firstView) {
+async function mountViewer(host, source, firstFragment) {
   const root = el(".viewer", { tabindex: -1, role: "region", "aria-label": "Evidence explorer" });
   const alert = el("p.alert", { role: "alert" });
   const fail = (error) => put(alert, error?.message);
@@ -68,7 +72,7 @@ async function mountViewer(host, source, firstView) {
   }
   index.cards.forEach((card, number) => (card.number = number));
 
-  const store = createStore({ ...firstView(), help: false });
+  const store = createStore({ ...fromFragment(firstFragment(), index), help: false });
   const viewer = {
     index, store, source, root, fail,
     step(by) {
@@ -77,10 +81,21 @@ async function mountViewer(host, source, firstView) {
       const card = matches[position < 0 ? 0 : clamp(position + by, 0, matches.length - 1)];
       if (card) store.set({ id: card.id });
     },
-    onResize(node, react) {
-      // In the next frame, since reacting may resize what is observed.
-      observers.push(new ResizeObserver(() => requestAnimationFrame(react)));
-      observers.at(-1).observe(node);
+    /** Wrap `layOut`, which measures `node`, so that it runs again whenever the node has another size. */
+    sizedBy(node, layOut) {
+      const size = () => `${node.clientWidth} ${node.clientHeight}`;
+      let measured;
+      // In the next frame, since laying out may resize what is observed.
+      const observer = new ResizeObserver(() => size() !== measured && requestAnimationFrame(run));
+      function run() {
+        measured = size();
+        layOut();
+        // A page may hide us for less than a frame, as JupyterLab does for a new theme. Only a fresh look notices.
+        observer.disconnect();
+        observer.observe(node);
+      }
+      observers.push(observer);
+      return run;
     },
     fullScreen: () => (document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen?.()),
   };
@@ -105,7 +120,10 @@ async function mountViewer(host, source, firstView) {
   store.watch(["wall"], ({ wall }) => root.classList.toggle("walled", wall));
   return {
     store,
-    restore: (view) => store.set({ ...view, restored: view.id !== store.state.id && view.id }),
+    restore(fragment) {
+      const view = fromFragment(fragment, index);
+      store.set({ ...view, restored: view.id !== store.state.id && view.id });
+    },
     close: () => observers.forEach((observer) => observer.disconnect()),
   };
 }

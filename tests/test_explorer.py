@@ -1,0 +1,181 @@
+"""The explorer from Python, with no browser; and that a browser reads every fragment as Python does."""
+
+import doctest
+import json
+import random
+from dataclasses import replace
+from urllib.parse import urlencode
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from planted_viewer import ABOUT, CLASSES, COUNT, OBJECTS, PATCHES, START, publish, visit, work
+from planted_viewer import browser as browser
+from planted_viewer import page as page
+from planted_viewer import run as run
+from playwright.sync_api import expect
+
+from minhwa_lib._util.errors import InputError
+from minhwa_lib.report.viewer import Explorer, widget
+from minhwa_lib.report.viewer.bundle import widget_module
+from minhwa_lib.report.viewer.data import ViewerData
+from minhwa_lib.report.viewer.views import DEFAULT_VIEW
+
+IDS = [f"w{number}" for number in range(COUNT)]
+OFFERED = {
+    "id": ["", "w0", "w1", "w7", "w89"],
+    "search": ["work 1", "ＩＮＫ", "scolds  MAGPIE", "호랑", "\u1106\u1165\u11a8", " ", "a~*'(+%#=&", "</script>"],
+    "label": CLASSES,
+    "source": ["North", "South & 남"],
+    "era": ["early", "late"],
+    "has": ["crane", "crane", "tiger"],
+    "outcome": ["right", "wrong"],
+    "object": OBJECTS,
+    "opacity": ["70", "0", "12.5", "1e9"],
+    "threshold": ["-3", "100"],
+    "deleted": ["2.5", "60", "1000"],
+    "overlay": ["0", "1"],
+    "boxes": ["0", "1"],
+    "saliency": ["0", "1"],
+    "wall": ["0", "1"],
+    "language": ["en", "ko"],
+    "zoom": ["1.6", "10", "500"],
+    "x": ["0.50001", "0.123456", "0.0001", "-0"],
+    "y": ["0", "2"],
+}
+
+
+def random_fragment(seed):
+    chance = random.Random(seed)
+    keys = chance.sample(list(OFFERED), chance.randrange(9))
+    return urlencode({key: chance.choice(OFFERED[key]) for key in keys})
+
+
+def test_a_fresh_explorer_has_its_opening_painting_and_every_id(run):
+    explorer = Explorer(run)
+    assert (explorer.painting, explorer.fragment, explorer.matches) == (f"w{START}", f"id=w{START}", IDS)
+
+
+def test_a_fragment_filters_at_once(run):
+    explorer = Explorer(run)
+    explorer.fragment = "label=flower&object=peony&saliency=1"
+    assert (explorer.painting, explorer.matches) == (f"w{START}", IDS[1::3])
+    explorer.fragment = "file:///book/explorer.html#outcome=wrong&label=animal"
+    assert (explorer.painting, explorer.matches) == ("w0", IDS[::30])
+    explorer.fragment = "has=crane"
+    assert explorer.matches == sorted(IDS[::4], key=lambda name: -work(IDS.index(name)).card["objects"][0])
+    explorer.fragment = f"search=zebra&deleted={PATCHES + 1}"
+    assert (explorer.fragment, explorer.matches) == (f"id=w{START}&search=zebra&deleted={PATCHES}", [])
+
+
+def test_another_painting_keeps_the_filters_but_not_the_zoom(run):
+    explorer = Explorer(run, painting="w3", fragment="id=w9&era=late&zoom=2")
+    assert explorer.fragment == "id=w3&era=late&zoom=2"
+    explorer.painting = "w5"
+    assert (explorer.fragment, explorer.matches) == ("id=w5&era=late", IDS[1::2])
+    explorer.painting = ""
+    assert (explorer.painting, explorer.fragment) == ("w1", "id=w1&era=late")
+
+
+@given(st.lists(st.tuples(st.sampled_from(["fragment", "painting", "browser"]), st.integers(0, 999)), max_size=6))
+def test_the_attributes_always_agree_even_for_an_observer(run, steps):
+    explorer, seen = Explorer(run), []
+
+    def look(_=None):
+        seen.append((explorer.fragment, explorer.painting, explorer.matches))
+
+    explorer.observe(look, ["fragment", "painting", "matches"])
+    for route, number in steps:
+        if route == "painting":
+            explorer.painting = IDS[number % COUNT]
+        elif route == "fragment":
+            explorer.fragment = random_fragment(number)
+        else:
+            explorer.set_state({"fragment": random_fragment(number)})
+        look()
+    for state in seen:
+        fresh = Explorer(run, fragment=state[0])
+        assert state == (fresh.fragment, fresh.painting, fresh.matches)
+
+
+@pytest.mark.parametrize(
+    ("attribute", "value", "message"),
+    [
+        ("painting", "w890", "no painting 'w890' .* did you mean 'w89'"),
+        ("painting", "tiger", "no painting 'tiger' .* it has 90, such as 'w0'$"),
+        ("fragment", "id=w890", "did you mean 'w89'"),
+        ("fragment", "lable=flower", "no key 'lable'; did you mean 'label'"),
+        ("fragment", "flower", "no key 'flower'"),
+        ("fragment", "label=Flower", "no label 'Flower' .* did you mean 'flower'"),
+        ("fragment", "source=Seoul", "no source 'Seoul' .* choose from North, South"),
+        ("fragment", "era=lat", "did you mean 'late'"),
+        ("fragment", "outcome=bad", "choose from right, wrong"),
+        ("fragment", "has=peony", "no painting with 'peony' .* choose from crane, tiger"),
+        ("fragment", "object=tigre", "did you mean 'tiger'"),
+        ("fragment", "language=fr", "choose from en, ko"),
+        ("fragment", "saliency=yes", "must be 0 or 1"),
+        ("fragment", "zoom=nan", "must be a number"),
+        ("fragment", "opacity=half", "must be a number"),
+    ],
+)
+def test_a_mistake_is_explained_and_changes_nothing(run, attribute, value, message):
+    with pytest.raises(InputError, match=message):
+        Explorer(run, **{attribute: value})
+    explorer = Explorer(run, fragment="era=late")
+    with pytest.raises(InputError, match=message):
+        setattr(explorer, attribute, value)
+    assert (explorer.painting, explorer.fragment, explorer.matches) == ("w1", "id=w1&era=late", IDS[1::2])
+
+
+def test_runs_with_nothing_to_show(run, tmp_path):
+    with pytest.raises(InputError, match="no explorer data"):
+        Explorer(tmp_path)
+    with pytest.raises(ValueError, match="not one of"):
+        ViewerData(run).read("../../run.json")
+    explorer = Explorer(publish(tmp_path, ABOUT | {"withheld": COUNT}, 0))
+    assert (explorer.painting, explorer.fragment, explorer.matches) == ("", "", [])
+    with pytest.raises(InputError, match="this run has none"):
+        explorer.painting = "w0"
+
+
+def test_the_docstrings_example_runs(tmp_path):
+    def demo_work(number):
+        return replace(planted := work(number), card=planted.card | {"id": f"demo-{number + 1:04d}"})
+
+    names = {"Explorer": Explorer, "run": publish(tmp_path, ABOUT, 10, demo_work)}
+    outcome = doctest.testmod(widget, globs=names)
+    assert outcome.attempted
+    assert not outcome.failed
+
+
+@pytest.mark.slow
+def test_a_browser_reads_fragments_as_python_does(page, run):
+    assert set(OFFERED) == set(DEFAULT_VIEW)
+    explorer, data, fragments = Explorer(run), ViewerData(run), [random_fragment(seed) for seed in range(1000)]
+    index = data.index()
+    for number, card in enumerate(index["cards"]):
+        card["number"] = number
+    scripts = widget_module().replace("export default", "void")
+    in_browser = page.evaluate(
+        f"""([index, words, fragments]) => {{
+        {scripts}
+        return fragments.map(fragment => {{
+            const state = {{...fromFragment(fragment, index), words}};
+            state.id ||= opening(index, state).id;
+            return [toFragment(state), state.id, matching(index, state).map(card => card.id).join(" ")];
+        }});
+    }}""",
+        [index, json.loads(data.read("search.js")), fragments],
+    )
+    for fragment, expected in zip(fragments, in_browser, strict=True):
+        explorer.fragment = fragment
+        assert [explorer.fragment, explorer.painting, " ".join(explorer.matches)] == expected, fragment
+    assert len({matches for _, _, matches in in_browser}) > 50
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("fragment", ["", "era=late", "search=magpie", "search=zebra"])
+def test_the_book_opens_on_the_painting_that_python_names(page, run, fragment):
+    visit(page, run, fragment)
+    number = IDS.index(Explorer(run, fragment=fragment).painting)
+    expect(page.locator("h2")).to_have_text(f"Work {number}")
