@@ -1,14 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 OUT ?= _build/demo
+INSTALL := $(BIN)/pip install -q -c constraints.txt
 
-.PHONY: book test lint bench
+.PHONY: book test quick lint bench lock
 
 book: .venv/installed
 	$(BIN)/minhwa build $(MANIFEST) --out $(OUT)
 
 test: .venv/installed
 	$(BIN)/pytest -q
+
+quick: .venv/installed
+	$(BIN)/pytest -q -m "not slow"
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -17,11 +21,19 @@ lint: .venv/installed
 	$(BIN)/lint-imports
 
 bench: .venv/installed
-	$(BIN)/pip install -q -e ".[bench]"
+	$(INSTALL) -e ".[bench]"
 	$(BIN)/pip install -q --no-deps quantus
 	$(BIN)/python -m benchmarks $(MANIFEST)
 
-.venv/installed: pyproject.toml
-	test -d .venv || $(PYTHON) -m venv .venv
-	$(BIN)/pip install -q -e ".[dev]"
+# Keeps every pin that pyproject.toml still allows. To move some: make lock UPGRADE="-P pillow", or UPGRADE=--upgrade.
+lock: | $(BIN)/pip
+	$(BIN)/pip install -q uv
+	$(BIN)/uv pip compile -q pyproject.toml --all-extras --universal --python-version 3.11 $(UPGRADE) \
+		--no-annotate --custom-compile-command "make lock" -o constraints.txt
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) -e ".[dev]"
 	touch $@

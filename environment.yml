@@ -1,4 +1,4 @@
-# micromamba create -f environment.yml, in the checkout. The version ranges are in pyproject.toml.
+# micromamba create -f environment.yml, in the checkout. The exact versions are in constraints.txt.
 name: minhwa
 channels:
   - conda-forge
@@ -6,4 +6,5 @@ dependencies:
   - python=3.11
   - pip
   - pip:
+      - -c constraints.txt
       - -e .

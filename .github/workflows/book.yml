@@ -18,8 +18,8 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
-        with: {python-version: "3.11", cache: pip}
-      - run: pip install -e ".[dev]"
+        with: {python-version: "3.11", cache: pip, cache-dependency-path: constraints.txt}
+      - run: pip install -c constraints.txt -e ".[dev]"
       - run: playwright install chromium
       - if: runner.os == 'Linux'
         run: ruff check . && ruff format --check . && mypy && lint-imports
@@ -39,7 +39,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
-        with: {python-version: "3.11", cache: pip}
+        with: {python-version: "3.11", cache: pip, cache-dependency-path: constraints.txt}
       - run: make book
       - uses: actions/upload-pages-artifact@v3
         with: {path: _build/demo/html}
