@@ -9,7 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 from scipy.special import expit
 
-from minhwa_lib.report.viewer.bundle import book_markup
+from minhwa_lib.report.viewer.bundle import book_markup, widget_module
 from minhwa_lib.report.viewer.data import Exhibit, ViewerData
 
 COUNT, SCROLL, HOSTILE, START = 90, 1, 2, 4
@@ -127,3 +127,30 @@ def assert_painting_fills_its_frame(page):
         timeout=5000,
     )
     expect(page.locator(".tile[aria-selected=true]")).to_be_in_viewport()
+
+
+def show_widget(page, explorer):
+    """Draw the widget's own front end with no JupyterLab, passing its requests for files to `explorer`."""
+
+    def answer(request):
+        replies = []
+        explorer.send = lambda content, buffers: replies.append(list(buffers[0]))
+        explorer._answer(explorer, request, [])
+        return replies[0]
+
+    page.expose_function("answer", answer)
+    page.evaluate(
+        """async ([script, fragment]) => {
+        const listeners = {};
+        const model = {
+            get: () => fragment,
+            set() {},
+            save_changes() {},
+            on: (name, listener) => (listeners[name] = listener),
+            send: async request => listeners["msg:custom"](request, [new Uint8Array(await answer(request))]),
+        };
+        const widget = await import(URL.createObjectURL(new Blob([script], {type: "text/javascript"})));
+        widget.default.render({model, el: document.body});
+    }""",
+        [widget_module(), explorer.fragment],
+    )
