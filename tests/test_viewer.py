@@ -170,15 +170,15 @@ def test_pictures_alone_are_enough_and_so_is_nothing(page, tmp_path):
     "disturbance",
     [
         # Hidden for less than a frame, so that no observer of sizes sees it, while the viewer lays itself out.
-        "host.style.display = 'none'; press('0'); press('+'); press('0'); host.style.display = ''",
-        "host.style.display = 'none'; await frames(); press('+'); press('0'); host.style.display = ''",
+        "host.style.display = 'none'; press('0'); host.style.display = ''",
+        "host.style.display = 'none'; await frames(); press('0'); host.style.display = ''",
         "host.remove(); await frames(); document.body.append(host)",
         "document.documentElement.dataset.theme = 'dark'",
     ],
     ids=["blink", "hidden", "moved", "theme"],
 )
 def test_the_painting_outlasts_changes_to_its_page(page, run, disturbance):
-    visit(page, run, "id=w0")
+    visit(page, run, "id=w0&zoom=2")
     assert_painting_fills_its_frame(page)
     page.evaluate(f"""async () => {{
         const host = document.querySelector(".minhwa-explorer");
