@@ -15,6 +15,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageCms
 
+from minhwa_lib.corpus import images
+from minhwa_lib.corpus.finding import OUTPUT_MARKER, list_files
 from minhwa_lib.corpus.images import ImageError, Picture, decode, file_stamp, load_picture, open_file, read_size, verify
 
 # Pillow warns of a damaged TIFF before it raises. The library silences that, and pytest resets the filter.
@@ -229,6 +231,41 @@ def test_any_box_gives_pixels_inside_the_image_or_none(tmp_path_factory, box, sh
         x, y, width, height = decoded.box
         assert x >= 0 and y >= 0 and x + width <= 96.001 and y + height <= 64.001
         assert min(decoded.image.size) >= max(min(short_side, width, height) - 2, 1)
+
+
+@pytest.fixture(scope="module")
+def noisy_scans(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("noisy")
+    noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (403, 611, 3), np.uint8))
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    for suffix in ("jpg", "png", "webp"):
+        noise.save(folder / f"a.{suffix}", exif=exif, icc_profile=LINEAR_BGR)
+    return sorted(folder.iterdir())
+
+
+BOXES = st.none() | st.tuples(*[st.integers(-20, 450)] * 2, *[st.floats(1, 600)] * 2)
+
+
+@given(st.integers(0, 2), st.lists(BOXES, min_size=2, max_size=4), st.integers(4, 60))
+def test_a_region_is_the_same_whatever_is_decoded_with_it(noisy_scans, which, boxes, short_side):
+    together = decode(noisy_scans[which], boxes, short_side)
+    assert together == [decode(noisy_scans[which], [box], short_side)[0] for box in boxes]
+
+
+@pytest.mark.parametrize(("which", "decodings"), [(0, 2), (1, 1)], ids=["jpg", "png"])
+def test_regions_share_a_decoding(noisy_scans, monkeypatch, which, decodings):
+    decoded, convert = [], images.to_eight_bits
+    monkeypatch.setattr(images, "to_eight_bits", lambda image: decoded.append(image.size) or convert(image))
+    decode(noisy_scans[which], [None, (0, 0, 9, 9), (0, 0, 390, 390), (50, 50, 12, 12)], 10)
+    assert len(decoded) == decodings
+
+
+def test_marked_output_is_no_part_of_a_collection(tmp_path):
+    for name in ("a.png", OUTPUT_MARKER, "out/b.png", f"out/{OUTPUT_MARKER}", "out/deep/c.png", "kept/d.png"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    assert list_files(tmp_path) == [tmp_path / "a.png", tmp_path / "kept/d.png"]
 
 
 def test_files_inside_an_archive(tmp_path, monkeypatch):

@@ -11,6 +11,8 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from minhwa_lib.corpus.cells import tidy
 from minhwa_lib.corpus.images import SUFFIXES
 
+OUTPUT_MARKER = ".minhwa-output"
+"""A file of this name marks a folder that we wrote, whose pictures and tables are no part of a collection."""
 _BACK = {"verso", "back", "reverse", "뒷면", "후면"}
 
 
@@ -19,16 +21,22 @@ def is_hidden(name: str) -> bool:
     return name.startswith((".", "~$")) or name in ("__MACOSX", "@eaDir", "$RECYCLE.BIN")
 
 
+def _is_output(folders: list[str], names: list[str]) -> bool:
+    return OUTPUT_MARKER in names or {"notebooks", "results"} <= set(folders)  # older runs have no marker
+
+
 def list_files(folder: Path) -> list[Path]:
-    """Every visible file under a folder, through links, except the output of a build."""
+    """Every visible file under a folder, through links, except in the folders below it that we wrote."""
     files: list[Path] = []
     seen = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         here = Path(parent)
-        skip = here.resolve() in seen or (here != folder and {"notebooks", "results"} <= set(folders))
+        if here.resolve() in seen or (here != folder and _is_output(folders, names)):
+            folders.clear()
+            continue
         seen.add(here.resolve())
-        folders[:] = [] if skip else sorted(name for name in folders if not is_hidden(name))
-        files += [] if skip else [here / name for name in names if not is_hidden(name)]
+        folders[:] = sorted(name for name in folders if not is_hidden(name))
+        files += [here / name for name in names if not is_hidden(name)]
     return sorted(files, key=lambda file: tidy(file.as_posix()))
 
 

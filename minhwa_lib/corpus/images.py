@@ -4,7 +4,8 @@ import io
 import math
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -91,8 +92,10 @@ def _opened(file: Path, *, header_only: bool = False) -> Iterator[tuple[Image.Im
 def _orientation(image: Image.Image) -> int:
     if image.format == "TIFF":  # Pillow turns these itself
         return 1
+    header = Image.new("1", (1, 1))  # asking a PNG itself would decode its pixels
+    header.info.update(image.info)
     try:
-        return int(Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1))  # PNG's own would decode the pixels
+        return int(header.getexif().get(ExifTags.Base.Orientation, 1))
     except (SyntaxError, TypeError, ValueError):
         return 1
 
@@ -157,35 +160,74 @@ def _span(start: float, length: float, full: int, reduced: int) -> tuple[int, in
     return first, min(max(round((start + length) * reduced / full), first + 1), reduced)
 
 
-def decode(file: Path, boxes: Sequence[Box | None], short_side: int) -> list[Decoded | None]:
-    """Decode a file once and cut regions from it; a region outside the image is None.
+def _cut(image: Image.Image, region: Box, full_size: tuple[int, int]) -> Decoded:
+    left, right = _span(region[0], region[2], full_size[0], image.width)
+    top, bottom = _span(region[1], region[3], full_size[1], image.height)
+    part = image.crop((left, top, right, bottom))
+    part.info.clear()  # or a saved thumbnail would be turned and colour-managed twice
+    return Decoded(part, region)
 
-    A large scan is reduced, a JPEG while decoding, as long as every region keeps `short_side` pixels.
-    """
+
+def _reduction(image: Image.Image, region: Box, short_side: int) -> tuple[int, int]:
+    """By how much a file is shrunk for one region: while it is decoded, and then by averaging blocks."""
+    scale = min(short_side / min(region[2:]), 1)
+
+    def spare(shrink: int) -> int:
+        return min(math.ceil(side / shrink) // math.ceil(side * scale) for side in image.size)
+
+    possible = (8, 4, 2, 1) if image.format in ("JPEG", "MPO") else (1,)
+    shrink = next(each for each in possible if each <= spare(1))
+    # Averaging blocks is coarse, so leave the last halving to the caller's better filter.
+    return shrink, max(spare(shrink) // 2, 1)
+
+
+def _upright_versions(file: Path, shrink: int, blocks: Iterable[int]) -> Iterator[tuple[int, Image.Image]]:
+    """Decode a file once, and give it in sRGB for each size of block."""
     with _opened(file) as (image, stream):
-        (width, height), turn = _upright_size(image), _TURNS.get(_orientation(image))
-        regions = [clip_box(box, width, height) for box in boxes]
-        scale = min(short_side / min((min(region[2:]) for region in regions if region), default=short_side), 1)
-        needed = math.ceil(image.width * scale), math.ceil(image.height * scale)
-        image.draft(None, needed)
+        turn = _TURNS.get(_orientation(image))
+        if shrink > 1:
+            image.draft(None, (image.width // shrink, image.height // shrink))
         profile = image.info.get("icc_profile")
         if image.format == "JPEG2000":
             image, profile = _read_jpeg2000(image, stream)
         image.load()
         image = to_eight_bits(image)
-        # Averaging blocks is coarse, so leave the last halving to the caller's better filter.
-        factor = min(image.width // needed[0], image.height // needed[1]) // 2
-        if factor > 1 and image.mode != "LAB":
-            image = image.reduce(factor)
-        image = to_srgb(image if turn is None else image.transpose(turn), profile)
-        image.info = {}  # or a saved thumbnail would be turned and colour-managed twice
+        for block in blocks:
+            reduced = image.reduce(block) if block > 1 and image.mode != "LAB" else image
+            yield block, to_srgb(reduced if turn is None else reduced.transpose(turn), profile)
 
-        def cut(region: Box) -> Decoded:
-            left, right = _span(region[0], region[2], width, image.width)
-            top, bottom = _span(region[1], region[3], height, image.height)
-            return Decoded(image.crop((left, top, right, bottom)), region)
 
-        return [cut(region) if region else None for region in regions]
+def decode(file: Path, boxes: Sequence[Box | None], short_side: int) -> list[Decoded | None]:
+    """Cut regions from a file. A region's pixels never depend on which others are cut with it.
+
+    Parameters
+    ----------
+    file
+        An image, which may lie inside a ZIP archive.
+    boxes
+        The regions; None is the whole image.
+    short_side
+        A large region is reduced, but keeps at least this many pixels on its shorter side.
+
+    Returns
+    -------
+    list
+        One item per box, which is None if the box lies outside the image.
+    """
+    # The positions of the regions that share each reduction, so that they share its decoding too.
+    sharing: dict[int, dict[int, dict[int, Box]]] = defaultdict(lambda: defaultdict(dict))
+    with _opened(file, header_only=True) as (header, _):
+        size = _upright_size(header)
+        for position, box in enumerate(boxes):
+            if region := clip_box(box, *size):
+                shrink, block = _reduction(header, region, short_side)
+                sharing[shrink][block][position] = region
+    decoded: list[Decoded | None] = [None] * len(boxes)
+    for shrink, blocks in sharing.items():
+        for block, image in _upright_versions(file, shrink, blocks):
+            for position, region in blocks[block].items():
+                decoded[position] = _cut(image, region, size)
+    return decoded
 
 
 def load_picture(picture: Picture, short_side: int = 448) -> Decoded:
