@@ -1,5 +1,6 @@
 """Scans as museums make them match their plain sRGB twins."""
 
+import base64
 import contextlib
 import struct
 import time
@@ -13,10 +14,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, TiffImagePlugin
 
 from minhwa_lib.corpus import images
-from minhwa_lib.corpus.finding import OUTPUT_MARKER, list_files
+from minhwa_lib.corpus.archives import members
+from minhwa_lib.corpus.finding import OUTPUT_MARKER, list_files, list_images
 from minhwa_lib.corpus.images import ImageError, Picture, decode, file_stamp, load_picture, open_file, read_size, verify
 
 # Pillow warns of a damaged TIFF before it raises. The library silences that, and pytest resets the filter.
@@ -68,9 +70,9 @@ def linear(pixels):
     return np.round(((np.asarray(pixels) / 255 + 0.055) / 1.055) ** 2.4 * 255).astype(np.uint8)
 
 
-@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif", "jp2", "bmp"])
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif", "jp2", "bmp", "avif"])
 def test_formats(tmp_path, suffix):
-    PLAIN.save(tmp_path / f"a.{suffix}", **({"quality": 95} if suffix in ("jpg", "webp") else {}))
+    PLAIN.save(tmp_path / f"a.{suffix}", **({"quality": 95} if suffix in ("jpg", "webp", "avif") else {}))
     assert_twin(tmp_path / f"a.{suffix}")
 
 
@@ -147,6 +149,7 @@ def test_jpeg2000_profile(tmp_path):
         ("jpg", {"quality": 95}),
         ("png", {}),
         ("webp", {"lossless": True}),
+        ("avif", {"quality": 95}),
         ("tif", {}),
         ("tif", {"compression": "tiff_lzw"}),
     ],
@@ -160,6 +163,55 @@ def test_exif_rotation(tmp_path, suffix, options):
         Image.fromarray(pixels).save(file := tmp_path / f"{orientation}.{suffix}", exif=exif, **options)
         assert_twin(file)
         assert np.asarray(load_picture(Picture(file, (0, 0, 12, 12))).image).min() > 240
+
+
+# Blue with a white corner, stored on its side as a phone does. Pillow cannot write this format.
+HEIC = base64.b64decode(
+    "AAAAHGZ0eXBoZWljAAAAAG1pZjFoZWljbWlhZgAAAaFtZXRhAAAAAAAAACFoZGxyAAAAAAAAAABwaWN0AAAAAAAAAAAAAAAAAAAAADRpbG9jAAAA"
+    "AERAAAIAAQAAAAABxQABAAAAAAAAAKkAAgAAAAACbgABAAAAAAAAACQAAAA4aWluZgAAAAAAAgAAABVpbmZlAgAAAAABAABodmMxAAAAABVpbmZl"
+    "AgAAAQACAABFeGlmAAAAAA5waXRtAAAAAAABAAAA4GlwcnAAAADAaXBjbwAAAHhodmNDAQNwAAAAkAAAAAAAHvAA/P34+AAADwNgAAEAGEABDAH/"
+    "/wNwAAADAJAAAAMAAAMAHroCQGEAAQArQgEBA3AAAAMAkAAAAwAAAwAeoCCBhZbqSSmubgIaDAgAAAMAyAAAAwAIQGIAAQAHRAHBcrAiQAAAABNj"
+    "b2xybmNseAABAA0ABoAAAAAUaXNwZQAAAAAAAABAAAAAYAAAABBwaXhpAAAAAAMICAgAAAAJaXJvdAMAAAAYaXBtYQAAAAAAAAABAAEFgQIDBIUA"
+    "AAAaaXJlZgAAAAAAAAAOY2RzYwACAAEAAQAAANVtZGF0AAAApSgBrwngITl1X//8aT+9/izp//0YsHQcw8Vdn07j/nykf/8Z/jf8O2LC9GMGr32l"
+    "Ur6HQCjM1star1m+aqgyq13Gq90zRae0L6SfA4faaPTYEkE1vguegqcfid9iSYM6+QR+/IsicAIqVSfToIWrzeUdC2PHxk4GbPPCRpjVsPebfJVh"
+    "XXUpUpuNkCIA1xhC7xnlMx5Ib/GiFlUMgEDhaWPnaH+RXAAAAAZFeGlmAABNTQAqAAAACAABARIAAwAAAAEABgAAAAAAAA=="
+)
+
+
+def test_a_phone_photograph(tmp_path):
+    twin = Image.new("RGB", (96, 64), (40, 90, 200))
+    twin.paste("white", (0, 0, 32, 32))
+    (file := tmp_path / "a.HEIC").write_bytes(HEIC)
+    assert list_images(tmp_path) == [file]
+    assert_twin(file, twin, 4)
+    file.write_bytes(HEIC[:-10])
+    with pytest.raises(ImageError):
+        verify(file)
+
+
+@pytest.mark.parametrize("marked", [True, False])
+def test_a_tiff_that_starts_with_a_thumbnail(tmp_path, marked):
+    with TiffImagePlugin.AppendingTiffWriter(tmp_path / "a.tif", new=True) as pages:
+        GREY.resize((24, 16)).save(pages, "TIFF", tiffinfo={254: int(marked)})
+        pages.newFrame()
+        PLAIN.save(pages, "TIFF")
+    assert_twin(tmp_path / "a.tif", tolerance=0)
+
+
+def test_of_several_scans_in_a_tiff_the_first_is_read(tmp_path):
+    PLAIN.save(tmp_path / "a.tif", save_all=True, append_images=[GREY.resize((200, 300))])
+    assert_twin(tmp_path / "a.tif", tolerance=0)
+
+
+@pytest.mark.parametrize("encoding", ["cp949", "utf-8"])
+def test_an_archive_that_does_not_say_how_its_names_are_spelt(tmp_path, encoding):
+    name = "호작도.png".encode(encoding)
+    PLAIN.save(tmp_path / "a.png")
+    with zipfile.ZipFile(file := tmp_path / "s.zip", "w") as archive:
+        archive.write(tmp_path / "a.png", "x" * len(name))
+    file.write_bytes(file.read_bytes().replace(b"x" * len(name), name))
+    assert_twin(file / "호작도.png")
+    assert len(members(file)) == 1
 
 
 def test_a_200_megapixel_scan_is_reduced_while_decoding(tmp_path):
@@ -195,7 +247,7 @@ def test_too_many_pixels_are_refused_from_the_header(tmp_path):
     assert time.monotonic() - start < 2
 
 
-@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif", "jp2", "bmp", "gif"])
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif", "jp2", "bmp", "gif", "avif"])
 @pytest.mark.parametrize("kept", [0, 0.3, 0.9])
 def test_a_truncated_file_is_never_half_read(tmp_path, suffix, kept):
     noise = np.random.default_rng(0).integers(0, 256, PIXELS.shape, np.uint8)  # so that the file is mostly pixels

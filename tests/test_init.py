@@ -87,6 +87,14 @@ def test_a_table_of_boxes_is_not_the_catalogue(tmp_path):
     assert (corpus.manifest.image, corpus.manifest.image_folder, len(corpus.crops)) == ("file", None, 2)
 
 
+def test_lists_in_a_narrow_table_and_pictures_that_cannot_be_read(tmp_path):
+    table = "file,keywords\na.heic,pine; crane; sun\nb.avif,pine; crane; sun\n"
+    fill(tmp_path, ["a.heic", "b.avif", "a.psd", "c.psd"], table)
+    draft = draft_manifest(tmp_path)
+    assert list(load_corpus(draft.manifest).inventory["objects"]) == ["pine; crane; sun"] * 2
+    assert [note for note in draft.notes if ".psd" in note] == ["  c.psd"]
+
+
 def test_choosing_among_tables(tmp_path):
     fill(tmp_path, ["a.jpg", "b.jpg"], "file\na.jpg\nb.jpg\n")
     (tmp_path / "short.csv").write_text("file\nb.jpg\n")

@@ -1,5 +1,6 @@
 """From a manifest and its tables to a corpus."""
 
+import doctest
 import json
 import re
 import unicodedata
@@ -9,9 +10,11 @@ from PIL import Image
 
 from minhwa_lib._util.errors import InputError
 from minhwa_lib._util.resources import DATA
+from minhwa_lib.corpus import leaks, loading, masking
 from minhwa_lib.corpus.images import Picture
 from minhwa_lib.corpus.loading import load_corpus
 from minhwa_lib.corpus.manifest import read_manifest
+from minhwa_lib.corpus.vocabulary import build_vocabulary
 
 BASE = "catalogue: p.csv\nid: id\nimage: image\n"
 CROPS = "crops: {catalogue: c.csv, painting: painting, box: [x, y, w, h], targets: {objects: what}%s}\n"
@@ -207,3 +210,123 @@ def test_coco_boxes_scale_from_the_annotated_copy(load, tmp_path):
     assert list(corpus.crop_targets["objects"]) == ["crane"]
     assert_lines(problems(load, coco("a.jpg", 200)), "not the shape of the upright scan")
     assert_lines(problems(load, coco("z.jpg", 50)), "annotation 1: painting 'z.jpg' is not in the catalogue")
+
+
+@pytest.mark.parametrize(
+    ("file_name", "size"),
+    [
+        ("images/cb0618f6-my_scan.1.jpg", (100, 50)),
+        ("/data/local-files/?d=my%20scan.1.jpg", (100, 50)),
+        ("my-scan-1_jpg.rf.0123456789abcdef0123456789abcdef.jpg", (640, 640)),
+    ],
+)
+def test_coco_from_tools_that_rename_images(load, tmp_path, file_name, size):
+    Image.new("RGB", (200, 100)).save(tmp_path / "my scan.1.jpg")
+    content = {
+        "images": [{"id": 1, "file_name": file_name, "width": size[0], "height": size[1]}],
+        "categories": [{"id": 7, "name": "crane, white"}],
+        "annotations": [{"image_id": 1, "category_id": 7, "bbox": [0, 0, size[0] / 2, size[1] / 2]}],
+    }
+    (tmp_path / "b.json").write_text(json.dumps(content))
+    corpus = load(BASE + "crops: {catalogue: b.json}", "id,image\na,my scan.1.jpg\nb,my scan.2.jpg\n")
+    assert (corpus.crops["painting"][0], corpus.crops["box"][0]) == ("a", (0, 0, 100, 50))
+    assert list(corpus.crop_targets["objects"]) == ["crane, white"]
+    assert bool(corpus.notes) == (size == (640, 640))
+
+
+def column(load, key, cells, more=""):
+    """A corpus whose column `x` holds these cells."""
+    rows = "".join(f'{row},{row}.jpg,"{cell}"\n' for row, cell in enumerate(cells))
+    return load(f"{BASE}{key}\n{more}", "id,image,x\n" + rows)
+
+
+def test_numbers_in_a_group_keep_their_gaps(load):
+    corpus = column(load, "group: x", ["1_12", "11_2", "1 12", "112", "Screen 1", "screen1"])
+    assert list(corpus.paintings["group"]) == ["1_12", "11_2", "1_12", "112", "Screen 1", "Screen 1"]
+
+
+def test_none_is_a_class_if_the_manifest_names_it(load):
+    for keys, first in (("", ""), (", order: [none, gold]", "none"), (", aliases: {none: []}", "none")):
+        corpus = column(load, f"labels: {{x: {{kind: style{keys}}}}}", ["none", "gold", "unknown"])
+        assert list(corpus.labels["x"]) == [first, "gold", ""]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        ("김홍도(金弘道)", "김홍도金弘道(1745-1806?)", True),
+        ("김홍도(金弘道)", "金弘道 (김홍도, 1745~1806 이후)", True),
+        ("Paul Cezanne", "Paul Cézanne (French, 1839–1906)", True),
+        ("", "필자미상(筆者未詳)", True),
+        ("", "Artist unknown (French, 19th century)", True),
+        ("김홍도(金弘道)", "전(傳) 김홍도(金弘道)", False),
+        ("김홍도", "김홍도(?)", False),
+        ("이정(李霆)", "이정(李楨)", False),
+        ("Jan Brueghel (1568-1625)", "Jan Brueghel (1601-1678)", False),
+        ("Rubens", "Rubens (workshop, 1577-1640)", False),
+        ("Hand 1-12", "Hand 11-2", False),
+    ],
+)
+def test_painters_merge_only_when_it_is_certain(load, first, second, same):
+    corpus = column(load, "artist: x", [first, first, second], "labels: {x: {kind: style}}")
+    assert list(corpus.paintings["artist"]) == list(corpus.labels["x"]) == [first, first, first if same else second]
+
+
+@pytest.mark.parametrize(
+    ("cells", "more", "terms"),
+    [
+        (["pine, sun", "sun、deer"], "", [["pine", "sun"], ["deer", "sun"]]),
+        (["pine\nsun", "pine；sun.", "sun; ."], "", [["pine", "sun"], ["pine", "sun"], ["sun"]]),
+        (["boat, barge; sun"], "", [["boat, barge", "sun"]]),
+        (["boat, barge"], "separator: ;", [["boat, barge"]]),
+        (["No objects", "소재 없음", "", "none", "sun"], "", [[], [], None, None, ["sun"]]),
+    ],
+)
+def test_lists_of_keywords(load, cells, more, terms):
+    corpus = column(load, "inventory: {objects: x}", cells, more)
+    found = build_vocabulary("objects", corpus.inventory["objects"], corpus.manifest.inventory["objects"], ";", {}.get)
+    assert [found.of(row) if known else None for row, known in enumerate(found.known)] == terms
+
+
+@pytest.mark.parametrize("key", ["", "id: image\n"])
+@pytest.mark.parametrize(
+    "outside",
+    [
+        "C:\\Users\\keeper\\Donor\\",
+        "/srv/keeper/",
+        "\\\\keeper\\Donor\\",
+        "file:///C:/Users/keeper/My%20Donor/",
+        "{root}/",
+        "../{name}/",
+    ],
+)
+def test_no_outside_path_is_handed_on(load, tmp_path, key, outside):
+    outside = outside.format(root=tmp_path, name=tmp_path.name)
+    found, lost, namesake = (outside + name for name in ("img/a.jpg", "x/b.jpg", "y/b.jpg"))
+    several = f"img/c.jpg; {outside}img/d.jpg"
+    cells = [found, lost, namesake, "b.jpg", several]
+    manifest = f"catalogue: p.csv\nimage: image\n{key}name: copy\ngroup: copy\ncaptions: copy\nfolds: f.csv\n"
+    corpus = load(
+        manifest + CROPS % ", image: file, absent_paintings: keep",
+        "image,copy\n" + "".join(f"{cell},{cell}\n" for cell in cells),
+        ["img/a.jpg", "img/c.jpg", "img/d.jpg"],
+        c=f"painting,x,y,w,h,what,file\n{lost},1,1,5,5,pine,\n{outside}z.jpg,,,,,sun,z.jpg\n",
+        f="id,fold\nimg/c.jpg (image 2),0\n" + "".join(f"{cell},{row % 2}\n" for row, cell in enumerate(cells)),
+    )
+    ids = ["img/a.jpg", "b.jpg (2)", "b.jpg (3)", "b.jpg", "img/c.jpg", "img/c.jpg (image 2)"]
+    assert list(corpus.paintings["id"]) == ids
+    assert list(corpus.paintings["fold"]) == [0, 1, 0, 1, 0, 0]
+    assert corpus.pictures[0].file.samefile(tmp_path / "img/a.jpg")
+    assert (list(corpus.crops["id"]), list(corpus.crop_rows)) == (["b.jpg (2) crop 1", "z.jpg crop 1"], [1, -1])
+    shown = corpus.paintings.drop(columns="picture").to_csv() + corpus.captions.to_csv()
+    assert not re.search(f"keeper|Donor|{tmp_path.name}", shown)
+
+
+def test_ordinary_ids_stay_as_they_are(load):
+    ids = ["img\\a.jpg", "./b.jpg", "A:12", "/works/3", "https://example.org/c.jpg", "1998/12", "a..b.jpg"]
+    assert list(load(BASE, "id,image\n" + "".join(f"{each},x.jpg\n" for each in ids)).paintings["id"]) == ids
+
+
+@pytest.mark.parametrize("module", [leaks, masking, pytest.param(loading, marks=pytest.mark.slow)])
+def test_examples_in_docstrings(module):
+    assert tuple(map(bool, doctest.testmod(module))) == (False, True)

@@ -1,3 +1,5 @@
+import re
+import string
 import unicodedata
 
 import numpy as np
@@ -48,9 +50,53 @@ def test_every_spelling_goes_with_any_particle(name, particle, form):
     assert mask.count(masked) == 0
 
 
-@given(st.lists(st.text(min_size=1, max_size=8), max_size=4), st.text(max_size=40))
-def test_any_class_name_is_safe_to_mask(names, text):
-    assert Masker(names).count(text) >= 0
+@pytest.mark.parametrize(
+    ("name", "spelt"),
+    [
+        *(("Flowers|Birds", spelt) for spelt in ("Flowers|Birds", "flowers and birds", "bird / flower", "flower-bird")),
+        ("Birds, Flowers, and Insects", "birds, flowers & insects"),
+        ("St. George", "St. George"),
+        ("St. George", "St George"),
+        ("Scholar's desk", "scholar’s desks"),
+        ("Landscape (ink)", "landscapes"),
+        ("Landscape (ink)", "landscape (ink)"),
+        ("산수(山水)", "산수"),
+        ("산수（山水）", "山水"),
+        ("화훼·초충", "화훼와 초충"),
+        ("1700–1849", "1700-1849"),
+        ("Vanitas?", "vanitas"),
+        ("A+", "A+"),
+    ],
+)
+def test_a_name_with_punctuation_is_masked_as_captions_spell_it(name, spelt):
+    assert Masker([name])(f"With a flower in ink: {spelt} here") == f"With a flower in ink: {MASK} here"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("still life", "A still–life."), ("Café", "A cafe."), ("Flower and Bird", "flower/bird"), ("genre", "ｇｅｎｒｅ")],
+)
+def test_the_count_sees_what_the_masker_misses(name, text):
+    masker = Masker([name])
+    assert masker(text) == text
+    assert masker.count(text) == 1
+
+
+WORDS = st.text("bcdéİß가나山1", min_size=3, max_size=6)
+PUNCTUATION = st.text(string.punctuation + " ·–’（）", max_size=3)
+
+
+@given(st.tuples(PUNCTUATION, WORDS, PUNCTUATION, WORDS, PUNCTUATION).map("".join))
+def test_any_class_name_is_counted_and_then_masked(name):
+    masker, text = Masker([name]), f"see {name} now"
+    masked = masker(text)
+    assert masker.count(text) >= 1
+    assert masker.count(masked) == 0
+    assert re.findall(r"[^\W_]+", masked.replace(MASK, " ")) == ["see", "now"]
+
+
+@given(st.text(max_size=40))
+def test_without_names_nothing_is_masked(text):
     assert Masker([])(text) == unicodedata.normalize("NFC", text)
 
 
@@ -63,6 +109,9 @@ def test_any_class_name_is_safe_to_mask(names, text):
         ("Cranes ", "crane"),
         ("lotus", "Lotus"),
         ("grasses", "grass"),
+        ("hats.", "hat"),
+        ("ｈａｔ", "#hat"),
+        ("소 나무", "소나무"),
     ],
 )
 def test_spellings_of_a_term_meet(plural, singular):

@@ -61,6 +61,34 @@ def test_wanted_names_find_the_header_below_a_wide_title(tmp_path):
     assert_clean(read_table(saved(tmp_path, text), wanted=["ID", "image"]))
 
 
+@pytest.mark.parametrize("wanted", [[], ["file"], ["file", "keywords"]])
+@pytest.mark.parametrize(("delimiter", "inside"), [(",", "; "), (";", ", "), ("\t", ","), (",", "|")])
+def test_lists_do_not_decide_the_delimiter(tmp_path, wanted, delimiter, inside):
+    rows = [[f"{number}.jpg", inside.join(["pine", "crane", "sun"])] for number in range(5)]
+    file = saved(tmp_path, delimited([["file", "keywords"], *rows], delimiter=delimiter))
+    assert read_table(file, wanted=wanted).to_numpy().tolist() == rows
+
+
+@pytest.mark.parametrize("delimiter", ",;")
+def test_a_header_past_the_limit(tmp_path, delimiter):
+    def below(titles):
+        return saved(tmp_path, delimited([["A note"]] * titles + [HEADER, *ROWS], delimiter=delimiter))
+
+    assert_clean(read_table(below(29), wanted=["id", "image"]))
+    with pytest.raises(InputError, match="in row 31, past the limit of 30"):
+        read_table(below(30), wanted=["id", "image"])
+
+
+def test_stray_quotation_marks_swallow_no_rows(tmp_path):
+    text = 'id,image,title\na,a.jpg,"Tiger\nb,b.jpg,Pine\nc,c.jpg,Scroll 12"\nd,d.jpg,"Two\nlines"\n'
+    table = read_table(saved(tmp_path, text))
+    assert table["title"].to_dict() == {2: '"Tiger', 3: "Pine", 4: 'Scroll 12"', 5: "Two\nlines"}
+    # With no file names, the lines might be one cell after all.
+    notes = []
+    assert len(read_table(saved(tmp_path, text.replace(".jpg", "")), notes=notes)) == 2
+    assert ["row 2: quotation marks join 3 lines" in note for note in notes] == [True]
+
+
 def test_korean_windows_text_needs_its_encoding_named(tmp_path):
     file = saved(tmp_path, delimited([HEADER, *ROWS]).encode("cp949"))
     assert_clean(read_table(file, "cp949"))
@@ -102,7 +130,8 @@ def test_workbook_cells_read_as_the_sheet_shows_them(tmp_path):
         ("t.jsonl", "[1]\n", "row 1: not a JSON object"),
         ("t.xlsx", "id,title\n", "not a readable .xlsx"),
         ("t.parquet", "id,title\n", "not a readable .parquet"),
-        ("t.xls", "", "save it as .csv"),
+        ("t.xls", "<html>", "save it as .csv"),
+        ("t.numbers", "", "save it as .csv"),
     ],
 )
 def test_damage_is_named(tmp_path, name, content, message):
@@ -150,6 +179,16 @@ def test_html_goes_and_angle_brackets_stay(cell, text):
 
 
 def test_missing_markers():
-    markers = ["Unknown", "N/A", "(unknown)", "-", "?", "작자미상", unicodedata.normalize("NFD", "미상")]
+    markers = [
+        "Unknown",
+        "N/A",
+        "(unknown)",
+        "-",
+        "?",
+        "작자미상",
+        "필자미상(筆者未詳)",
+        "#REF!",
+        unicodedata.normalize("NFD", "미상"),
+    ]
     assert not any(map(cells.known, markers))
-    assert all(map(cells.known, ["0", "Unknown Lady", "미상의 여인"]))
+    assert all(map(cells.known, ["0", "Unknown Lady", "미상의 여인", "Unknown (a lady)"]))

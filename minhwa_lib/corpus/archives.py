@@ -6,7 +6,7 @@ import threading
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import IO
@@ -14,6 +14,7 @@ from typing import IO
 from minhwa_lib.corpus.cells import tidy
 
 MAX_MEMBER_BYTES = 4 * 2**30
+_UTF8_NAME = 0x800
 _LOCK = threading.Lock()  # `ZipFile` locks its reads, but not its count of open members
 
 
@@ -34,11 +35,21 @@ def _as_os_error() -> Iterator[None]:
         raise OSError(errno.EIO, f"Unreadable ZIP archive ({error})") from None
 
 
+def _tidy_name(name: str) -> str:
+    return tidy(name).replace("\\", "/").lstrip("/").removeprefix("./")
+
+
 @lru_cache(maxsize=150)  # AI Hub has 128 archives, and macOS allows 256 open files
 def _index(archive: Path, _version: tuple[int, ...]) -> tuple[zipfile.ZipFile, dict[str, zipfile.ZipInfo]]:
     opened = zipfile.ZipFile(archive)
-    names = {tidy(info.filename).replace("\\", "/").lstrip("/"): info for info in opened.infolist()}
-    return opened, {name.removeprefix("./"): info for name, info in names.items() if not info.is_dir()}
+    files = [info for info in opened.infolist() if not info.is_dir()]
+    index = {_tidy_name(info.filename): info for info in files}
+    # macOS and Korean Windows do not say how they spell names, so a file answers to either reading as well.
+    for info in files:
+        for encoding in () if info.flag_bits & _UTF8_NAME else ("utf-8", "cp949"):
+            with suppress(UnicodeError):
+                index.setdefault(_tidy_name(info.filename.encode("cp437").decode(encoding)), info)
+    return opened, index
 
 
 def _opened(archive: Path) -> tuple[zipfile.ZipFile, dict[str, zipfile.ZipInfo]]:
@@ -47,7 +58,8 @@ def _opened(archive: Path) -> tuple[zipfile.ZipFile, dict[str, zipfile.ZipInfo]]
 
 
 def members(archive: Path) -> list[Path]:
-    return [archive / name for name in sorted(_opened(archive)[1]) if ".." not in name.split("/")]
+    names = {_tidy_name(info.filename) for info in _opened(archive)[1].values()}
+    return [archive / name for name in sorted(names) if ".." not in name.split("/")]
 
 
 def find_member(archive: Path, file: Path) -> tuple[zipfile.ZipFile, zipfile.ZipInfo]:

@@ -26,15 +26,34 @@ def tidy(cell: str) -> str:
 
 def spelling_key(text: str) -> str:
     """The same for names that differ only in letter case, spacing or character width."""
-    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", tidy(text)).casefold())
+    words = re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", tidy(text)).casefold())
+    return re.sub(r"(?<!\d) | (?!\d)", "", words)  # 1_12 is not 11_2
 
 
+def unaccented(text: str) -> str:
+    """Text in its plainest characters: no accents, and no full-width forms."""
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)))
+
+
+def sample(values: Iterable[object], most: int = 6) -> str:
+    """The first few values, for a message."""
+    shown = [repr(value) for value in values]
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
+
+
+UNCALCULATED = "#UNCALCULATED!"
+"""Stands for a formula that was saved without its result."""
+ERROR_VALUES = {"#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#N/A", "#SPILL!", "#CALC!", UNCALCULATED}
+NONE_WORDS = {"none", "없음", "해당없음"}
+"""These mean that nobody knows, unless the manifest names them as a class."""
+_NO_OBJECTS = {"noobjects", "noneofthese", "소재없음", "대상없음"}
 _MISSING_MARKERS = (
     "unknown, unidentified, anonymous, unknown artist, artist unknown, unidentified artist, not known, not recorded, "
-    "n/a, na, #n/a, nan, none, null, \\n, 미상, 작자 미상, 작가 미상, 시대 미상, 연대 미상, 불명, 없음, "
-    "정보 없음, 해당 없음, 알 수 없음, 未詳, 不明"
+    "n/a, na, nan, none, null, \\n, 미상, 작자 미상, 작가 미상, 시대 미상, 연대 미상, 불명, 없음, "
+    "정보 없음, 해당 없음, 알 수 없음, 未詳, 不明, unknown painter, 필자 미상, 화가 미상, 작자 불명, 필자 불명, "
+    "筆者未詳, 作者未詳, 作家未詳, 時代未詳, 年代未詳, 作者不明"
 )
-_MISSING = {spelling_key(marker) for marker in _MISSING_MARKERS.split(", ")}
+_MISSING = {spelling_key(marker) for marker in (*_MISSING_MARKERS.split(", "), *ERROR_VALUES)}
 _YES = {
     spelling_key(word)
     for word in ("yes", "y", "true", "1", "예", "네", "가능", "CC0", "CC0 1.0", "public domain", "public-domain")
@@ -45,8 +64,15 @@ def known(cell: str) -> str:
     """The cell, or the empty string if it only says that nobody knows."""
     if len(cell) > 30:
         return cell
-    key = spelling_key(cell).strip("()[].?-–—")
-    return "" if not key or key in _MISSING else cell
+    key = spelling_key(cell)
+    # A marker may be glossed, as in 필자미상(筆者未詳).
+    parts = {part.strip(".?-–—") for part in re.split(r"[()\[\]]", key)} - {""}
+    return "" if key in _MISSING or parts <= _MISSING else cell
+
+
+def says_no_objects(cell: str) -> bool:
+    """Whether a list of objects says that someone looked and found none."""
+    return spelling_key(cell).strip("().") in _NO_OBJECTS
 
 
 def plain_text(cell: str) -> str:
@@ -55,9 +81,11 @@ def plain_text(cell: str) -> str:
     return " ".join(tidy(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text)).split())
 
 
-def one_spelling(cells: pd.Series, preferred: Iterable[str] = ()) -> pd.Series:
-    """Spell each class one way: as `preferred` does, or else as most rows do."""
-    names = [" ".join(known(cell).split()) for cell in cells]
+def one_spelling(cells: pd.Series, preferred: Iterable[str] = (), classes: Iterable[str] = ()) -> pd.Series:
+    """Spell each class one way: as `preferred` does, or else as most rows do. `classes` may include "none"."""
+    meant = NONE_WORDS & set(map(spelling_key, classes))
+    kept = {cell: cell if spelling_key(cell) in meant else known(cell) for cell in set(cells)}
+    names = [" ".join(kept[cell].split()) for cell in cells]
     ranked = [*map(tidy, preferred), *(name for name, _ in Counter(names).most_common())]
     keys = {name: spelling_key(name).removesuffix(".") for name in ranked}
     chosen = {keys[name]: name for name in reversed(ranked)}
@@ -79,4 +107,5 @@ def web_link(cell: str) -> str:
 
 def number(cell: str) -> float:
     """A number with a decimal point or comma. `1,234` could be either kind, so it is a ValueError."""
+    cell = cell.removesuffix("px").strip()
     return float(cell.replace(",", ".") if re.fullmatch(r"-?\d+,(\d{1,2}|\d{4,})", cell) else cell)

@@ -22,13 +22,15 @@ class Corpus:
     labels, captions, inventory
         One row per painting, and one column per label, caption column or vocabulary.
     catalogue
-        One row per painting, with the user's own columns.
+        One row per painting, with the user's own columns as they were typed. They may hold private paths.
     crops
         `id`, `painting` (an id, which may be absent from `paintings`), `picture`, `box` (or None).
     crop_targets, crop_captions
         One row per crop.
     skipped
         The reason for each id that was left out.
+    notes
+        One line for each thing in the files that was read, but perhaps not as it was meant.
     """
 
     path: Path
@@ -42,6 +44,7 @@ class Corpus:
     crop_targets: pd.DataFrame
     crop_captions: pd.DataFrame
     skipped: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.paintings)

@@ -7,11 +7,10 @@ import pandas as pd
 
 from minhwa_lib.corpus.cells import known, spelling_key
 from minhwa_lib.corpus.coco import read_coco
-from minhwa_lib.corpus.columns import Columns
-from minhwa_lib.corpus.finding import Finder
+from minhwa_lib.corpus.columns import Columns, Reading
 from minhwa_lib.corpus.images import Picture
-from minhwa_lib.corpus.manifest import Crops, Manifest, is_coco
-from minhwa_lib.corpus.tables import read_table
+from minhwa_lib.corpus.manifest import Crops, is_coco
+from minhwa_lib.corpus.privacy import public_names
 
 
 def no_crops() -> dict[str, pd.DataFrame]:
@@ -37,22 +36,23 @@ def _loose(painting: str) -> str:
     return spelling_key(painting).removesuffix(".0").lstrip("0")
 
 
-def read_crops(
-    path: Path, manifest: Manifest, finder: Finder, paintings: pd.DataFrame | None, problems: list[str]
-) -> dict[str, pd.DataFrame]:
+def _open_crops(reading: Reading, section: Crops, files: dict[str, Path]) -> Columns:
+    if is_coco(section.catalogue):
+        file = reading.finder.path(section.catalogue)
+        return Columns(reading, file, read_coco(file, files, reading), "annotation")
+    wanted = [section.painting, *(section.box or ()), *(terms.column for terms in section.targets.values())]
+    return reading.open_table(section.catalogue, [*wanted, section.id, section.image])
+
+
+def read_crops(reading: Reading, paintings: pd.DataFrame | None) -> dict[str, pd.DataFrame]:
     """The crop tables of a `Corpus`. `paintings` is None if the catalogue's ids could not be read."""
-    section = manifest.crops
+    section = reading.manifest.crops
     if section is None:
         return no_crops()
     files = {} if paintings is None else {row.id: row.picture.file for row in paintings.itertuples()}
-    file = finder.path(section.catalogue)
-    if is_coco(section.catalogue):
-        columns = Columns(path, file, read_coco(file, files, problems), problems, "annotation")
-    else:
-        wanted = [section.painting, *(section.box or ()), *(terms.column for terms in section.targets.values())]
-        columns = Columns(path, file, read_table(file, manifest.encoding, wanted, manifest.separator), problems)
-    parents = columns.text("crops.painting", section.painting)
-    images = columns.text("crops.image", section.image, known)
+    columns = _open_crops(reading, section, files)
+    parents = columns.painting_ids("crops.painting", section.painting)
+    images = columns.typed("crops.image", section.image, known)
     boxes = columns.boxes("crops.box", section.box)
     checkable = paintings is not None and columns.has(section.painting, section.image)
     alike = {_loose(painting): painting for painting in files}
@@ -65,9 +65,11 @@ def read_crops(
         if checkable and not image and row not in boxes:
             columns.report(row, "the crop has neither a box nor an image; give one, or delete the row")
         if image:
-            pictures[row] = Picture(columns.image(row, image, finder))
+            pictures[row] = Picture(columns.image(row, image))
         elif parent in files:
             pictures[row] = Picture(files[parent], boxes.get(row))
+    absent = public_names([*files, *parents])
+    parents = parents.map(lambda parent: absent.get(parent, parent))
     crops = pd.DataFrame({"id": _ids(columns, section, parents), "painting": parents})
     crops["picture"] = pd.Series(pictures, dtype=object)
     crops["box"] = pd.Series([boxes.get(row) for row in crops.index], crops.index, dtype=object)

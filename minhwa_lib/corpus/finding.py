@@ -6,13 +6,19 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path, PureWindowsPath
+from urllib.parse import unquote
 
+from minhwa_lib.corpus.archives import archive_of
 from minhwa_lib.corpus.cells import tidy
-from minhwa_lib.corpus.images import SUFFIXES
+from minhwa_lib.corpus.images import is_image
 
 OUTPUT_MARKER = ".minhwa-output"
 """A file of this name marks a folder that we wrote, whose pictures and tables are no part of a collection."""
+_OTHER_PICTURES = {
+    ".psd", ".psb", ".pdf", ".ai", ".eps", ".svg", ".jxl", ".tga", ".pcx", ".djvu",
+    ".dng", ".raw", ".cr2", ".cr3", ".nef", ".arw", ".orf", ".raf", ".rw2", ".iiq", ".3fr",
+}  # fmt: skip
 _BACK = {"verso", "back", "reverse", "뒷면", "후면"}
 
 
@@ -40,12 +46,22 @@ def list_files(folder: Path) -> list[Path]:
     return sorted(files, key=lambda file: tidy(file.as_posix()))
 
 
-def is_image(name: str | Path) -> bool:
-    return PurePosixPath(name).suffix.lower() in SUFFIXES
-
-
 def list_images(folder: Path) -> list[Path]:
     return [file for file in list_files(folder) if is_image(file)]
+
+
+def passed_over(files: list[Path]) -> list[Path]:
+    """Pictures in a format that cannot be read, and of which no readable copy has the same name."""
+    readable = {name_key(file.stem) for file in files if is_image(file)}
+    return [file for file in files if file.suffix.lower() in _OTHER_PICTURES and name_key(file.stem) not in readable]
+
+
+def as_path(cell: str) -> str:
+    """A path as it was pasted: from Windows' "Copy as path", which adds quotation marks, or as a `file:` address."""
+    text = cell.strip('"')
+    if text.lower().startswith("file:"):
+        return re.sub(r"^/+(?=[A-Za-z]:)|^//(?=/)", "", unquote(text[len("file:") :]))
+    return text
 
 
 def name_key(name: str) -> str:
@@ -142,6 +158,7 @@ class Finder:
 
     def candidates(self, text: str) -> list[Path]:
         """The image that a path or file name means; several if it is ambiguous."""
+        text = as_path(text)
         if not is_image(text):
             return [self.root / text] if os.path.isfile(self.root / text) else []  # noqa: PTH113
         file = (self.folder and self._existing(self.folder, text)) or self._existing(self.root, text)
@@ -154,4 +171,13 @@ class Finder:
 
     def expected(self, text: str) -> Path:
         """Where a file that was not found should have been."""
-        return (self.folder or self.root) / text.replace("\\", "/")
+        return (self.folder or self.root) / as_path(text).replace("\\", "/")
+
+    def place(self, file: Path) -> str:
+        """Where a file lies in the collection, or its bare name if it is missing or lies outside."""
+        if os.path.isfile(file) or archive_of(file):  # noqa: PTH113
+            for start in filter(None, (self.root, self.folder)):
+                for spell in (os.path.abspath, os.path.realpath):
+                    if Path(spell(file)).is_relative_to(spell(start)):
+                        return tidy(Path(spell(file)).relative_to(spell(start)).as_posix())
+        return tidy(file.name)

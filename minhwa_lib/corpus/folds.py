@@ -1,17 +1,14 @@
 """Reading a file that fixes the subset and the split."""
 
-from pathlib import Path
-
 import pandas as pd
 
-from minhwa_lib.corpus.columns import Columns
-from minhwa_lib.corpus.tables import read_table
+from minhwa_lib.corpus.columns import Reading
 
 
-def read_folds(manifest: Path, file: Path, encoding: str, paintings: pd.DataFrame, problems: list[str]) -> pd.Series:
+def read_folds(reading: Reading, name: str, paintings: pd.DataFrame) -> pd.Series:
     """Each painting's fold, numbered from 0 with no gaps, or -1 if the file leaves it out."""
-    columns = Columns(manifest, file, read_table(file, encoding, ("id", "fold")), problems)
-    ids, cells = columns.text("folds", "id"), columns.text("folds", "fold")
+    columns = reading.open_table(name, ("id", "fold"))
+    ids, cells = columns.painting_ids("folds", "id"), columns.text("folds", "fold")
     if not columns.has("id", "fold"):
         return paintings["fold"]
     columns.require_unique(ids, "list each painting once")
@@ -31,5 +28,5 @@ def read_folds(manifest: Path, file: Path, encoding: str, paintings: pd.DataFram
             columns.report(row, f"painting {painting!r} is not in the catalogue; correct the id or delete the row")
     numbers = {fold: number for number, fold in enumerate(sorted(set(folds.values())))}
     if len(numbers) < 2:
-        problems.append(f"{file}: fewer than two folds; cross-validation needs at least two")
+        reading.problems.append(f"{columns.file}: fewer than two folds; cross-validation needs at least two")
     return paintings["id"].map(lambda painting: numbers[folds[painting]] if painting in folds else -1)

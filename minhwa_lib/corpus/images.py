@@ -2,29 +2,33 @@
 
 import io
 import math
-import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO, BinaryIO
 
-import numpy as np
+from pi_heif import register_heif_opener
 from PIL import ExifTags, Image, ImageFile
 
 from minhwa_lib.corpus import archives
 from minhwa_lib.corpus.colour import to_eight_bits, to_srgb
+from minhwa_lib.corpus.formats import ends_properly, pass_preview, read_jpeg2000
 
 Box = tuple[float, float, float, float]
 """x, y, width and height, in pixels of the upright image."""
 
-SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".jp2", ".j2k", ".jpf", ".jpx", ".bmp", ".gif"}
-FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "JPEG2000", "BMP", "GIF"]
+SUFFIXES = {
+    ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff", ".jp2", ".j2k", ".jpf", ".jpx", ".bmp", ".gif",
+    ".heic", ".heif", ".hif", ".avif",
+}  # fmt: skip
+FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "JPEG2000", "BMP", "GIF", "AVIF", "HEIF"]
 MAX_PIXELS = 400_000_000
 Image.MAX_IMAGE_PIXELS = None  # `_opened` applies our own, higher limit
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # odd metadata; bad pixels raise
+register_heif_opener()
 
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -35,7 +39,6 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-_ENDINGS = {"JPEG": b"\xff\xd9", "MPO": b"\xff\xd9", "JPEG2000": b"\xff\xd9", "PNG": b"IEND\xaeB`\x82"}
 
 
 class ImageError(Exception):
@@ -56,6 +59,10 @@ class Decoded:
 
     image: Image.Image
     box: Box
+
+
+def is_image(name: str | Path) -> bool:
+    return PurePosixPath(str(name).strip('" ')).suffix.lower() in SUFFIXES
 
 
 def open_file(file: Path) -> BinaryIO:
@@ -80,6 +87,8 @@ def _opened(file: Path, *, header_only: bool = False) -> Iterator[tuple[Image.Im
         archive = archives.archive_of(file) if header_only else None
         source = archives.open_member(archive, file) if archive else open_file(file)
         with source as stream, Image.open(stream, formats=FORMATS) as image:
+            if image.format == "TIFF":
+                pass_preview(image)
             if image.width * image.height > MAX_PIXELS:
                 raise ValueError(f"{image.width} x {image.height} pixels is over the limit of {MAX_PIXELS:,}")
             yield image, stream
@@ -110,41 +119,14 @@ def read_size(file: Path) -> tuple[int, int]:
         return _upright_size(image)
 
 
-def _ends_properly(image: Image.Image, stream: IO[bytes]) -> bool:
-    size = stream.seek(0, io.SEEK_END)
-    if tags := getattr(image, "tag_v2", None):
-        starts = tags.get(ExifTags.Base.StripOffsets) or tags.get(ExifTags.Base.TileOffsets, ())
-        lengths = tags.get(ExifTags.Base.StripByteCounts) or tags.get(ExifTags.Base.TileByteCounts, ())
-        return max(map(sum, zip(starts, lengths, strict=False)), default=math.inf) <= size
-    stream.seek(max(size - 8, 0))
-    return image.format == "WEBP" or stream.read().endswith(_ENDINGS.get(image.format or "", ()))
-
-
 def verify(file: Path) -> tuple[int, int]:
     """`read_size` that also notices a truncated file, unless it is zipped. It decodes only files that end oddly."""
     with _opened(file, header_only=True) as (image, stream):
         size = _upright_size(image)
-        suspect = image.mode in ("I", "F") or not (archives.archive_of(file) or _ends_properly(image, stream))
+        suspect = image.mode in ("I", "F") or not (archives.archive_of(file) or ends_properly(image, stream))
     if suspect:
         decode(file, [None], 1)
     return size
-
-
-def _read_jpeg2000(opened: Image.Image, stream: IO[bytes]) -> tuple[Image.Image, bytes | None]:
-    """Pillow reads no ICC profile from this format, and turns the pure white of a 16-bit colour scan black."""
-    stream.seek(0)
-    data = stream.read()
-    start = data.find(b"\xff\x4f\xff\x51")  # the codestream, whose 43rd byte is the bit depth less one
-    found = re.search(rb"(.{4})colr[\x02\x03]..", data[:start], re.S)
-    profile = data[found.end() : found.start() + int.from_bytes(found[1])] if found else None
-    if data[start + 42] != 15 or opened.mode not in ("RGB", "RGBA"):
-        return opened, profile
-    import cv2
-
-    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
-    if pixels is None:
-        raise ValueError("broken data stream when reading image file")
-    return Image.fromarray((pixels >> 8).astype(np.uint8)[..., [2, 1, 0, 3][: pixels.shape[2]]]), profile
 
 
 def clip_box(box: Box | None, width: int, height: int) -> Box | None:
@@ -189,7 +171,7 @@ def _upright_versions(file: Path, shrink: int, blocks: Iterable[int]) -> Iterato
             image.draft(None, (image.width // shrink, image.height // shrink))
         profile = image.info.get("icc_profile")
         if image.format == "JPEG2000":
-            image, profile = _read_jpeg2000(image, stream)
+            image, profile = read_jpeg2000(image, stream)
         image.load()
         image = to_eight_bits(image)
         for block in blocks:

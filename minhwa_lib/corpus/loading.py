@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from minhwa_lib._util.errors import InputError
 from minhwa_lib._util.resources import DATA, LIBRARY, cache_folder, fingerprint, source_hash
+from minhwa_lib.corpus.columns import Reading
 from minhwa_lib.corpus.corpus import Corpus
 from minhwa_lib.corpus.crops import no_crops, read_crops
 from minhwa_lib.corpus.finding import Finder, list_images
@@ -64,22 +65,25 @@ def read_corpus(path: Path) -> tuple[Corpus | None, list[str]]:
     """As much of a collection as can be read, and one line for each problem."""
     manifest = read_manifest(path)
     finder = Finder(_generated(manifest.generated) if manifest.generated else path.parent, manifest.image_folder)
-    problems: list[str] = []
+    reading = Reading(path, manifest, finder)
+    problems = reading.problems
     if finder.folder and not finder.folder.is_dir():
         problems.append(f"{path}: image_folder: {finder.folder} is not a folder; paths are relative to the manifest")
     tables, crops, paintings = None, no_crops(), None
     with _noting(problems):
-        columns = open_catalogue(path, manifest, finder, problems)
-        tables, imageless = read_paintings(columns, manifest, finder)
+        columns = open_catalogue(reading)
+        tables, imageless = read_paintings(columns)
         paintings = tables["paintings"] if columns.has(id_column(manifest)) else None
     with _noting(problems):
-        crops = read_crops(path, manifest, finder, paintings, problems)
+        crops = read_crops(reading, paintings)
     with _noting(problems):
         if manifest.folds and paintings is not None:
-            paintings["fold"] = read_folds(path, finder.path(manifest.folds), manifest.encoding, paintings, problems)
+            paintings["fold"] = read_folds(reading, manifest.folds, paintings)
+    problems = list(dict.fromkeys(problems))  # a column may be read for several keys
+    notes = list(dict.fromkeys(reading.notes))
     if tables is None or paintings is None:
         return None, problems
-    corpus = Corpus(path=path, manifest=manifest, skipped={}, **tables, **crops)
+    corpus = Corpus(path=path, manifest=manifest, skipped={}, notes=notes, **tables, **crops)
     outside = set(paintings.index[paintings["fold"] < 0]) if manifest.folds and not problems else set()
     unnamed = {paintings["id"][row] for row in imageless if row not in outside}
     # A subset is the user's choice, so what lies outside it is not listed as skipped.
@@ -92,7 +96,31 @@ def read_corpus(path: Path) -> tuple[Corpus | None, list[str]]:
 
 
 def load_corpus(manifest_path: str | Path | None = None) -> Corpus:
-    """Read a collection. Without a manifest, read the generated demo."""
+    """Read a collection's tables and find its images, without decoding any.
+
+    Parameters
+    ----------
+    manifest_path
+        The collection's manifest. Without one, the generated demo is read, and drawn first if it is not in the cache.
+
+    Returns
+    -------
+    Corpus
+        The paintings, their labels, captions and keywords, and their crops.
+
+    Raises
+    ------
+    InputError
+        With one line for each problem in the manifest or its tables.
+
+    Examples
+    --------
+    >>> corpus = load_corpus()
+    >>> len(corpus), corpus.target
+    (400, 'genre')
+    >>> list(corpus.labels)
+    ['genre', 'theme', 'era', 'technique']
+    """
     corpus, problems = read_corpus(Path(manifest_path or DEMO).absolute())
     if problems or corpus is None:
         more = len(problems) - MAX_PROBLEMS_SHOWN

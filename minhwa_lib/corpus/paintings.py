@@ -6,12 +6,13 @@ from pathlib import Path
 import pandas as pd
 
 from minhwa_lib._util.errors import InputError
-from minhwa_lib.corpus.cells import is_yes, known, one_spelling, plain_text, tidy, web_link
-from minhwa_lib.corpus.columns import Columns
-from minhwa_lib.corpus.finding import Finder, is_image, list_images, match_accessions
-from minhwa_lib.corpus.images import Picture
+from minhwa_lib.corpus.cells import UNCALCULATED, is_yes, known, one_spelling, plain_text, tidy, web_link
+from minhwa_lib.corpus.columns import Columns, Reading
+from minhwa_lib.corpus.finding import Finder, list_images, match_accessions
+from minhwa_lib.corpus.images import Picture, is_image
 from minhwa_lib.corpus.manifest import Manifest
-from minhwa_lib.corpus.tables import read_table
+from minhwa_lib.corpus.painters import one_painter_spelling
+from minhwa_lib.corpus.privacy import is_outside_path, public_names
 
 
 def _folder_table(folder: Path, root: Path, label: str) -> pd.DataFrame:
@@ -24,15 +25,17 @@ def _folder_table(folder: Path, root: Path, label: str) -> pd.DataFrame:
     return table.assign(**{label: [name.split("/")[0] if "/" in name else "" for name in names]}) if label else table
 
 
-def open_catalogue(path: Path, manifest: Manifest, finder: Finder, problems: list[str]) -> Columns:
-    file = finder.path(manifest.catalogue or manifest.folders or "")
+def open_catalogue(reading: Reading) -> Columns:
+    manifest, finder = reading.manifest, reading.finder
     if manifest.folders:
-        return Columns(path, file, _folder_table(file, finder.root, next(iter(manifest.labels), "")), problems, "file")
-    wanted = [*filter(None, (manifest.id, manifest.image, manifest.source)), *manifest.labels]
-    table = read_table(file, manifest.encoding, wanted, manifest.separator)
-    if table.empty:
-        raise InputError(f"{file}: no rows below the header; add one row per painting")
-    return Columns(path, file, table, problems)
+        folder = finder.path(manifest.folders)
+        return Columns(reading, folder, _folder_table(folder, finder.root, next(iter(manifest.labels), "")), "file")
+    wanted = [manifest.id, manifest.image, manifest.name, manifest.source, manifest.artist, manifest.group]
+    wanted += [*manifest.labels, *(each.column for each in (*manifest.captions, *manifest.inventory.values()))]
+    columns = reading.open_table(manifest.catalogue or "", wanted)
+    if columns.table.empty:
+        raise InputError(f"{columns.file}: no rows below the header; add one row per painting")
+    return columns
 
 
 def id_column(manifest: Manifest) -> str:
@@ -47,22 +50,24 @@ def split_names(cell: str, separator: str, finder: Finder) -> list[str]:
     return [cell] if cell else []
 
 
-def _files(columns: Columns, manifest: Manifest, finder: Finder) -> list[list[Path]]:
+def _files(columns: Columns) -> list[list[Path]]:
+    manifest, finder = columns.reading.manifest, columns.reading.finder
     if manifest.folders:
         return [[finder.root / image] for image in columns.table["image"]]
-    cells = columns.text("image", manifest.image, known)
+    cells = columns.typed("image", manifest.image, known)
     scans = match_accessions((cell for cell in cells if not is_image(cell)), finder.images)
     return [
-        scans.get(cell) or [columns.image(row, name, finder) for name in split_names(cell, manifest.separator, finder)]
+        scans.get(cell) or [columns.image(row, name) for name in split_names(cell, manifest.separator, finder)]
         for row, cell in zip(columns.table.index, cells, strict=True)
     ]
 
 
-def _ids(columns: Columns, manifest: Manifest) -> pd.Series:
+def _typed_ids(columns: Columns) -> pd.Series:
+    manifest = columns.reading.manifest
     column = id_column(manifest)
     if not manifest.id and not columns.has(column):  # already reported under `image`
-        return columns.text("id", None)
-    ids = columns.text("id", column)
+        return columns.typed("id", None)
+    ids = columns.typed("id", column)
     if not manifest.id:
         ids = ids.where(ids.map(known) != "", "row " + ids.index.astype(str))
     if columns.has(column):
@@ -71,35 +76,55 @@ def _ids(columns: Columns, manifest: Manifest) -> pd.Series:
     return ids
 
 
-def read_paintings(columns: Columns, manifest: Manifest, finder: Finder) -> tuple[dict[str, pd.DataFrame], list[int]]:
+def _ids(columns: Columns, files: list[list[Path]]) -> pd.Series:
+    """Each row's id. One that is a path from outside the collection becomes its file's place inside."""
+    reading = columns.reading
+    ids, images = _typed_ids(columns), columns.typed("image", reading.manifest.image)
+    places = {
+        typed: reading.finder.place(found[0])
+        for typed, image, found in zip(ids, images, files, strict=True)
+        if found and typed == image and is_outside_path(typed, names_file=True)
+    }
+    reading.renamed.update(public_names(ids, places))
+    return ids.map(lambda typed: reading.renamed.get(typed, typed))
+
+
+def _label(columns: Columns, name: str) -> pd.Series:
+    manifest = columns.reading.manifest
+    cells, label = columns.text(f"labels.{name}", name), manifest.labels[name]
+    if name == manifest.artist and not label.order:
+        return one_painter_spelling(cells)
+    return one_spelling(cells, label.order, [*label.order, *label.aliases])
+
+
+def read_paintings(columns: Columns) -> tuple[dict[str, pd.DataFrame], list[int]]:
     """The painting tables of a `Corpus`, and the positions of the rows that name no image."""
+    manifest = columns.reading.manifest
     rights = manifest.redistributable
-    works = pd.DataFrame({"id": _ids(columns, manifest)})
-    for key in ("source", "artist", "group"):
-        works[key] = one_spelling(columns.text(key, getattr(manifest, key)))
+    files_of_rows = _files(columns)
+    works = pd.DataFrame({"id": _ids(columns, files_of_rows)})
+    works["source"] = one_spelling(columns.text("source", manifest.source))
+    works["artist"] = one_painter_spelling(columns.text("artist", manifest.artist))
+    works["group"] = one_spelling(columns.text("group", manifest.group))
     works["link"] = columns.text("link", manifest.link, web_link)
     works["name"] = columns.text("name", manifest.name or ("title" if columns.has("title") else None), plain_text)
     works["fold"] = -1
     works["redistributable"] = (
         rights if isinstance(rights, bool) else columns.text("redistributable", rights).map(is_yes)
     )
-    labels = {
-        name: one_spelling(columns.text(f"labels.{name}", name), label.order) for name, label in manifest.labels.items()
-    }
+    labels = {name: _label(columns, name) for name in manifest.labels}
     tables = {
         "paintings": works,
         "labels": pd.DataFrame(labels, works.index),
         "captions": columns.captions("captions", manifest.captions),
         "inventory": columns.terms("inventory", manifest.inventory),
-        "catalogue": columns.table,
+        "catalogue": columns.table.replace(UNCALCULATED, ""),
     }
     boxes = columns.boxes("subject_box", manifest.subject_box)
     rows, ids, groups, imageless = [], [], [], []
     pictures: list[Picture] = []
-    for row, work, group, files in zip(
-        works.index, works["id"], works["group"], _files(columns, manifest, finder), strict=True
-    ):
-        for view, file in enumerate(files or [finder.root], 1):
+    for row, work, group, files in zip(works.index, works["id"], works["group"], files_of_rows, strict=True):
+        for view, file in enumerate(files or [columns.reading.finder.root], 1):
             if not files:
                 imageless.append(len(pictures))
             rows.append(row)

@@ -1,39 +1,23 @@
 """Reading a catalogue, in any of its file formats, as a table of text."""
 
-import csv
 import io
 import json
 import re
-import warnings
 from collections.abc import Collection, Iterable
-from datetime import datetime, time
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from clevercsv import Detector
 
 from minhwa_lib._util.errors import InputError
-from minhwa_lib.corpus.cells import spelling_key, tidy
-
-Grid = list[list[str]]
+from minhwa_lib.corpus.cells import sample, spelling_key, tidy
+from minhwa_lib.corpus.delimited import DELIMITERS, HEADER_WITHIN_ROWS, find_header, names_in, split_rows
+from minhwa_lib.corpus.sheets import WORKBOOK_SUFFIXES, Sheet, as_text, read_sheets
 
 TEXT_SUFFIXES = {".csv", ".tsv", ".tab", ".txt"}
-TABLE_SUFFIXES = TEXT_SUFFIXES | {".xlsx", ".xlsm", ".jsonl", ".ndjson", ".parquet"}
+TABLE_SUFFIXES = TEXT_SUFFIXES | WORKBOOK_SUFFIXES | {".jsonl", ".ndjson", ".parquet"}
 MAX_TABLE_BYTES = 256 * 2**20
-HEADER_WITHIN_ROWS = 30
-_SAMPLE_LINES = 60
-
-
-def as_text(value: Any, separator: str = ";") -> str:
-    """A typed cell as a spreadsheet shows it; a list as its items with the separator between."""
-    if isinstance(value, list):
-        return f"{separator} ".join(as_text(item, separator) for item in value)
-    if isinstance(value, float):
-        return "" if value != value else str(int(value)) if value.is_integer() else str(value)
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
-    return "" if value is None else str(value)
+_LATE_HEADER_ROWS = 1000
 
 
 def _decode(path: Path, encoding: str) -> str:
@@ -47,41 +31,6 @@ def _decode(path: Path, encoding: str) -> str:
             "`encoding: cp949` in the manifest or `minhwa init --encoding cp949` (cp949 is Korean Windows, "
             "cp1252 Western Windows, utf-16 Excel's Unicode Text)"
         ) from None
-
-
-def _delimited(path: Path, text: str) -> Grid:
-    if "\0" in text:
-        raise InputError(f"{path}: holds null bytes, so it is not plain text; save it as CSV UTF-8")
-    lines = io.StringIO(text, newline="").readlines()
-    dialect = Detector().detect("".join(lines[:_SAMPLE_LINES]) or ",", delimiters=[",", ";", "\t", "|"])
-    if dialect is None:
-        raise InputError(f"{path}: cannot tell what separates the columns; save it as xlsx or comma-separated CSV")
-    grid: Grid = []
-    try:
-        grid.extend(csv.reader(lines, delimiter=dialect.delimiter or ",", skipinitialspace=True, strict=True))
-    except csv.Error as error:
-        raise InputError(f"{path}: row {len(grid) + 1}: {error}; look for a stray or unclosed quotation mark") from None
-    return grid
-
-
-def _sheets(path: Path) -> list[Grid]:
-    import openpyxl
-
-    def shown(cell: Any) -> str:
-        # A sheet shows the id 007 by storing 7 with the format 000.
-        padded = type(cell.value) is int and re.fullmatch("0+", cell.number_format)
-        return as_text(cell.value).zfill(len(cell.number_format) if padded else 0)
-
-    with warnings.catch_warnings(action="ignore"), path.open("rb") as file:  # about styles and macros it drops
-        book = openpyxl.load_workbook(file, data_only=True)
-    grids = []
-    for sheet in book.worksheets:
-        grid = [[shown(cell) for cell in row] for row in sheet.iter_rows()]
-        for merged in sheet.merged_cells.ranges:
-            for row in grid[merged.min_row : merged.max_row]:
-                row[merged.min_col - 1] = grid[merged.min_row - 1][merged.min_col - 1]
-        grids.append(grid)
-    return grids
 
 
 def _json_lines(path: Path, text: str) -> dict[int, dict[str, Any]]:
@@ -120,39 +69,107 @@ def _distinct(header: Iterable[str]) -> list[str]:
     return names
 
 
-def _header(grid: Grid, wanted: Collection[str]) -> tuple[int, int]:
-    """How many wanted names the header has, and its position: below any title, it is the first row that is wide."""
-    keys = {spelling_key(name) for name in wanted}
-    rows = [[spelling_key(cell) for cell in row if tidy(cell)] for row in grid[:HEADER_WITHIN_ROWS]]
-    widest = max(map(len, rows), default=0)
-    scores = [(len(keys.intersection(row)), len(row) > 0.6 * widest) for row in rows] or [(0, False)]
-    return max(scores)[0], scores.index(max(scores))
-
-
-def _from_grids(path: Path, grids: list[Grid], wanted: Collection[str]) -> pd.DataFrame:
-    grid = max(grids, key=lambda grid: (_header(grid, wanted)[0], 0 if wanted else len(grid)))
-    top = _header(grid, wanted)[1]
-    header = grid[top] if grid else []
-    if not any(map(tidy, header)):
-        raise InputError(f"{path}: no column names in the first {HEADER_WITHIN_ROWS} rows; is the file empty?")
-    rows = {row: cells for row, cells in enumerate(grid[top + 1 :], top + 2) if any(map(tidy, cells))}
-    if overlong := [row for row, cells in rows.items() if any(map(tidy, cells[len(header) :]))]:
-        raise InputError(
-            "\n".join(
-                f"{path}: row {row}: more cells than the header's {len(header)}; quote text that holds the delimiter"
-                for row in overlong
+def _refuse_late_header(path: Path, sheet: Sheet, wanted: Collection[str]) -> None:
+    for row in range(HEADER_WITHIN_ROWS + 1, _LATE_HEADER_ROWS):
+        # Without a header to go by, the delimiter may have been misjudged.
+        cells = re.split(f'["{DELIMITERS}]', ",".join(sheet.rows.get(row, [])))
+        if len(names_in(cells, wanted)) > len(wanted) / 2:
+            raise InputError(
+                f"{path}: the column names are in row {row}, past the limit of {HEADER_WITHIN_ROWS} rows; "
+                "delete the rows above them"
             )
+
+
+def _header(sheet: Sheet, wanted: Collection[str]) -> list[str]:
+    return sheet.rows.get(find_header(sheet.rows, wanted), [])
+
+
+def _from_sheet(path: Path, sheet: Sheet, wanted: Collection[str], notes: list[str]) -> pd.DataFrame:
+    top = find_header(sheet.rows, wanted)
+    if not top:
+        raise InputError(f"{path}: no column names in the first {HEADER_WITHIN_ROWS} rows; is the file empty?")
+    header = sheet.rows[top]
+    rows = {row: cells for row, cells in sheet.rows.items() if row > top and cells != header}
+    if overlong := [row for row, cells in rows.items() if any(map(tidy, cells[len(header) :]))]:
+        problem = f"more cells than the header's {len(header)}; quote text that holds the delimiter"
+        raise InputError("\n".join(f"{path}: row {row}: {problem}" for row in overlong))
+    if hidden := [row for row in rows if row in sheet.hidden_rows]:
+        notes.append(
+            f"{path.name}: sheet {sheet.name!r}: hidden rows are read like the rest: {sample(hidden)}; "
+            "delete them to leave them out, or show them"
         )
-    padded = {row: (cells + [""] * len(header))[: len(header)] for row, cells in rows.items() if cells != header}
-    table = pd.DataFrame(list(padded.values()), list(padded), _distinct(header), dtype=str)
+    padded = [(cells + [""] * len(header))[: len(header)] for cells in rows.values()]
+    table = pd.DataFrame(padded, list(rows), _distinct(header), dtype=str)
     return table[[name for name in table if name.strip() or table[name].str.strip().any()]]
 
 
-def read_table(path: Path, encoding: str = "utf-8", wanted: Collection[str] = (), separator: str = ";") -> pd.DataFrame:
-    """Every cell as the text that the user wrote, indexed by the row number that a spreadsheet shows.
+def _joined(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """Sheets, one below the other. A row that an earlier sheet already has is a copy."""
+    spelling: dict[str, str] = {}
+    parts = []
+    for sheet, table in tables.items():
+        names = _distinct(spelling.setdefault(spelling_key(name), name) for name in table)
+        rows = [f"{row} of sheet {sheet!r}" for row in table.index]
+        parts.append(pd.DataFrame(table.to_numpy(), rows, names, dtype=str))
+    joined = pd.concat(parts).fillna("")
+    sheets = [sheet for sheet, table in tables.items() for _ in table.index]
+    first_sheet: dict[tuple[str, ...], str] = {}
+    cells = joined.itertuples(index=False, name=None)
+    return joined[[first_sheet.setdefault(row, sheet) == sheet for row, sheet in zip(cells, sheets, strict=True)]]
 
-    `wanted` column names pick out the header row and, in a workbook, the sheet. Empty rows are left out.
+
+def _from_sheets(path: Path, sheets: list[Sheet], wanted: Collection[str], notes: list[str]) -> pd.DataFrame:
+    """The sheet with most of the wanted columns, or else the longest, and the others that continue it."""
+
+    def found(sheet: Sheet) -> set[str]:
+        return names_in(_header(sheet, wanted), wanted)
+
+    def columns(sheet: Sheet) -> set[str]:
+        return set(map(spelling_key, _header(sheet, wanted))) - {""}
+
+    best = max(sheets, key=lambda sheet: len(found(sheet) if wanted else sheet.rows), default=Sheet({}))
+    if len(found(best)) < len(wanted) / 2:
+        for sheet in sheets:
+            _refuse_late_header(path, sheet, wanted)
+    tables = {}
+    for sheet in sheets or [best]:
+        mostly_shared = len(columns(sheet) & columns(best)) > len(columns(sheet)) / 2
+        if sheet is best or (mostly_shared and found(sheet) == found(best)):
+            tables[sheet.name] = _from_sheet(path, sheet, wanted, notes)
+        elif len(found(sheet)) > len(wanted) / 2:
+            lacking = sorted(found(best) - found(sheet))
+            cause = f"has no column {sample(lacking)}" if lacking else "has other columns"
+            notes.append(
+                f"{path.name}: sheet {sheet.name!r} is not read, because it {cause}; "
+                f"give it the columns of sheet {best.name!r}, or hide it"
+            )
+    return _joined(tables) if len(tables) > 1 else tables[best.name]
+
+
+def read_table(
+    path: Path,
+    encoding: str = "utf-8",
+    wanted: Collection[str] = (),
+    separator: str = ";",
+    notes: list[str] | None = None,
+) -> pd.DataFrame:
+    """Every cell as the text that the user sees, indexed by the row number that a spreadsheet shows.
+
+    Parameters
+    ----------
+    path
+        A CSV file, a workbook, JSON Lines or Parquet.
+    encoding
+        Of a text file.
+    wanted
+        Column names, which pick out the delimiter, the header row and the sheets.
+    separator
+        What to put between the items of a cell that is stored as a list.
+    notes
+        Gains a line for each thing that may not have been read as it was meant.
     """
+    notes = [] if notes is None else notes
+    wanted = set(wanted)
     suffix = path.suffix.lower()
     if suffix not in TABLE_SUFFIXES:
         raise InputError(f"{path}: cannot read this kind of file; save it as .csv, .xlsx, .jsonl or .parquet")
@@ -160,18 +177,20 @@ def read_table(path: Path, encoding: str = "utf-8", wanted: Collection[str] = ()
         if path.stat().st_size > MAX_TABLE_BYTES:
             raise InputError(f"{path}: over the limit of {MAX_TABLE_BYTES // 2**20} MB; export only the rows you need")
         if suffix in TEXT_SUFFIXES:
-            return _from_grids(path, [_delimited(path, _decode(path, encoding))], wanted)
+            rows = split_rows(path, _decode(path, encoding), wanted, notes)
+            return _from_sheets(path, [Sheet(rows)], wanted, notes)
         if suffix in (".jsonl", ".ndjson"):
             return _from_records(_json_lines(path, _decode(path, encoding)), separator)
         if suffix == ".parquet":
             return _from_records(_parquet(path), separator)
-        return _from_grids(path, _sheets(path), wanted)
+        return _from_sheets(path, read_sheets(path), wanted, notes)
     except InputError:
         raise
     except Exception as error:  # the workbook and Parquet readers raise a dozen types for a damaged file
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"{path}: {error.strerror}; paths are relative to the manifest") from None
-        raise InputError(f"{path}: not a readable {suffix} file ({error}); save it again") from None
+        fix = "open it in a spreadsheet program and save it as .csv or .xlsx"
+        raise InputError(f"{path}: not a readable {suffix} file ({error}); {fix}") from None
 
 
 def find_columns(table: pd.DataFrame, name: str) -> list[str]:

@@ -8,14 +8,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from minhwa_lib.corpus.cells import says_no_objects
 from minhwa_lib.corpus.manifest import Terms
 
 PAPER_SIZES = {"objects": 60, "motifs": 80}
+_AROUND_A_TERM = ' .,;:!。、"“”#*•'
 
 
 def normalise(name: str) -> str:
-    """The key under which spellings of one term meet: "Peonies" and "peony"."""
-    key = " ".join(re.sub("[_-]", " ", unicodedata.normalize("NFC", name).casefold()).split())
+    """The key under which spellings of one term meet: "Peonies", "peony." and "#peony"."""
+    key = " ".join(re.sub("[_-]", " ", unicodedata.normalize("NFKC", name).casefold()).split())
+    key = key.strip(_AROUND_A_TERM)
+    key = re.sub("(?<=[가-힣]) (?=[가-힣])", "", key)  # Korean compounds are spaced either way
     key = re.sub(r"(?<=[a-z]{2})ies?$", "y", key)
     return re.sub(r"(?:(?<=ch|sh|ss)e|(?<=x)e|(?<=[a-z]{2}[^sui\W]))s$", "", key)
 
@@ -31,7 +35,7 @@ class Vocabulary:
     mentions
         For each row, the indices of its terms.
     known
-        False where the cell was empty: that row's terms are unknown, not absent.
+        False where the cell was empty: that row's terms are unknown, not absent. "No objects" is known.
     size
         How many of the most frequent terms a model may use.
     """
@@ -67,13 +71,21 @@ def _words(text: str) -> list[str]:
     return [word for word in re.findall(r"[^\W\d_]{2,}", text.lower()) if word not in ENGLISH_STOP_WORDS]
 
 
+def _terms(text: str, section: Terms, separator: str) -> list[str]:
+    if says_no_objects(text):
+        return []
+    if section.words:
+        return _words(text)
+    return [term.strip() for term in text.split(separator) if term.strip(_AROUND_A_TERM)]
+
+
 def build_vocabulary(
     name: str, cells: Iterable[str], section: Terms, separator: str, is_label: Callable[[str], bool]
 ) -> Vocabulary:
     """Split each cell into terms, leaving out those that only state the label."""
     texts = list(cells)
-    rows = [_words(text) if section.words else [term.strip() for term in text.split(separator)] for text in texts]
-    spellings = Counter(term for row in rows for term in row if term)
+    rows = [_terms(text, section, separator) for text in texts]
+    spellings = Counter(term for row in rows for term in row)
     key_of = {term: normalise(term) for term in spellings if not is_label(term)}
     commonest = {key_of[term]: term for term, _ in reversed(spellings.most_common()) if term in key_of}
     index = {key: position for position, key in enumerate(sorted(commonest))}

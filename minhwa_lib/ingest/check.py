@@ -8,6 +8,7 @@ from minhwa_lib._util.errors import InputError
 from minhwa_lib.corpus.corpus import Corpus
 from minhwa_lib.corpus.images import ImageError, clip_box, verify
 from minhwa_lib.corpus.loading import read_corpus
+from minhwa_lib.ingest.doubts import doubts
 from minhwa_lib.protocols.needs import CHAPTER_NEEDS, MIN_WORKS_PER_CLASS, unmet
 
 # Measured on two CPU cores.
@@ -77,7 +78,10 @@ def check_manifest(path: Path) -> list[str]:
         *_describe_labels(corpus),
     ]
     skipped = [*(f"{name}: {reason}" for name, reason in corpus.skipped.items()), *paintings, *crops]
-    lines += ["", f"A build will skip {len(skipped):,}:" if skipped else "No problems found."]
+    if doubtful := doubts(corpus):
+        lines += ["", "Please check:", *(f"  {line}" for line in doubtful)]
+    if skipped or not doubtful:
+        lines += ["", f"A build will skip {len(skipped):,}:" if skipped else "No problems found."]
     lines += [*(f"  {line}" for line in skipped), "", "Chapters:"]
     for chapter in CHAPTER_NEEDS:
         reasons = unmet(corpus, chapter)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, fields
 
 from minhwa_lib.corpus.cells import plain_text
-from minhwa_lib.corpus.tables import as_text
+from minhwa_lib.corpus.sheets import as_text
 
 CC0 = "https://creativecommons.org/publicdomain/zero/1.0/"
 _FREE = re.compile(r"https?://creativecommons\.org/publicdomain/(zero|mark)/")

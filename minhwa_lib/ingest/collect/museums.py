@@ -7,7 +7,7 @@ import json
 from collections.abc import Callable, Container, Iterator
 from typing import Any
 
-from minhwa_lib.corpus.tables import as_text
+from minhwa_lib.corpus.sheets import as_text
 from minhwa_lib.ingest.collect.listing import CC0, Listing, century
 from minhwa_lib.ingest.collect.query import Search
 from minhwa_lib.ingest.collect.web import FetchError, Web

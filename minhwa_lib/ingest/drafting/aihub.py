@@ -14,11 +14,11 @@ from minhwa_lib._util.files import write_csv, write_text
 from minhwa_lib._util.resources import DATA
 from minhwa_lib.corpus import archives
 from minhwa_lib.corpus.cells import known, tidy
-from minhwa_lib.corpus.finding import is_hidden, is_image
+from minhwa_lib.corpus.finding import is_hidden
 from minhwa_lib.corpus.hwamok import find_hwamok, hwamok_table
-from minhwa_lib.corpus.images import open_file
+from minhwa_lib.corpus.images import is_image, open_file
 from minhwa_lib.corpus.settings import inline
-from minhwa_lib.corpus.tables import as_text
+from minhwa_lib.corpus.sheets import as_text
 from minhwa_lib.ingest.drafting.writing import MANIFEST_NAME, Draft, require_new
 
 PAINTINGS_NAME, CROPS_NAME = "aihub_paintings.csv", "aihub_crops.csv"

@@ -11,7 +11,9 @@ from minhwa_lib._util.errors import InputError
 from minhwa_lib._util.files import write_text
 from minhwa_lib.corpus.cells import known, tidy
 from minhwa_lib.corpus.coco import looks_like_coco
-from minhwa_lib.corpus.finding import Finder, is_image, list_files, match_accessions
+from minhwa_lib.corpus.delimited import HEADER_WITHIN_ROWS
+from minhwa_lib.corpus.finding import Finder, list_files, match_accessions, passed_over
+from minhwa_lib.corpus.images import is_image
 from minhwa_lib.corpus.paintings import split_names
 from minhwa_lib.corpus.settings import inline
 from minhwa_lib.corpus.tables import TABLE_SUFFIXES, read_table
@@ -21,7 +23,7 @@ from minhwa_lib.ingest.drafting.writing import MANIFEST_NAME, Draft, manifest_te
 
 _PREFACE = "Drafted by `minhwa init`: every line is a guess. Paths are relative to this file."
 # Tables that can only be converted. Passing over one in silence would lose the user's labels.
-_OTHER_TABLES = {".xls", ".ods", ".numbers"}
+_OTHER_TABLES = {".numbers", ".cell"}
 
 
 @dataclass(frozen=True)
@@ -121,7 +123,10 @@ def draft_manifest(
         return draft_aihub(folder, download, overview=overview)
     finder = Finder(folder, ".")
     if not finder.images:
-        raise InputError(f"{folder}: no images here; unpack any archives, or name the folder that holds the scans")
+        fix = "unpack any archives, or name the folder that holds the scans"
+        if others := passed_over(files):
+            fix = f"save files such as {others[0].name!r} as TIFF or JPEG"
+        raise InputError(f"{folder}: no images here; {fix}")
     # A .txt file is more often a note than a table, so it counts only when named.
     found = [file for file in files if file.suffix.lower() in (TABLE_SUFFIXES | _OTHER_TABLES) - {".txt"}]
     if catalogue:
@@ -134,6 +139,7 @@ def draft_manifest(
         guesses, leftovers = _from_catalogue(best, folder, finder.images)
     elif unread or offered:
         example = f"such as {finder.images[0].name!r}; add a column of file names"
+        example += f", and keep the column names within the first {HEADER_WITHIN_ROWS} rows"
         unmatched = [f"{file}: no column matches the images' names, {example}" for file in offered]
         raise InputError("\n".join(unread + unmatched))
     else:
@@ -145,10 +151,11 @@ def draft_manifest(
         keys["encoding"] = encoding
     text = manifest_text({"title": tidy(folder.name), **keys, "redistributable": False}, [_PREFACE, *guesses.advice])
     write_text(folder / MANIFEST_NAME, text)
-    passed_over = [_relative(file, folder) for file in offered if best and file != best.file]
+    other_tables = [_relative(file, folder) for file in offered if best and file != best.file]
     notes = [
         *leftovers,
-        *_listing("Tables not used; choose another with --catalogue", passed_over + unread),
+        *_listing("Tables not used; choose another with --catalogue", other_tables + unread),
+        *_listing("Passed over; save them as TIFF or JPEG", [_relative(file, folder) for file in passed_over(files)]),
         "Guessed:",
         *(f"  {key}: {inline(value)}" for key, value in keys.items()),
         *guesses.advice,
