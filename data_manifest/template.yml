@@ -4,7 +4,7 @@
 title: My collection
 credit: Images and records by the museum
 
-catalogue: catalogue.csv  # .csv, .tsv, .xlsx, .jsonl or .parquet, one row per painting
+catalogue: catalogue.csv  # .csv, .tsv, .xlsx, .xls, .ods, .jsonl or .parquet, one row per painting
 # folders: images         # in place of a catalogue: one sub-folder per class of the first label
 # encoding: cp949         # for text saved by Korean Windows; the default is UTF-8
 
@@ -34,7 +34,7 @@ captions:                 # columns of text
   - {column: description, language: en}
 
 separator: ;              # between the items of a list
-inventory:                # the objects in each painting
+inventory:                # the objects in each painting; an empty cell is unknown, `no objects` is none
   objects: keywords
 
 crops:                    # parts of paintings that show an object; for COCO, `catalogue: boxes.json` is enough

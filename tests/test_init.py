@@ -95,6 +95,17 @@ def test_lists_in_a_narrow_table_and_pictures_that_cannot_be_read(tmp_path):
     assert [note for note in draft.notes if ".psd" in note] == ["  c.psd"]
 
 
+def test_the_target_is_a_label_that_can_be_split(tmp_path):
+    rows = [f"{n}.jpg,{'회화' if n else '서예'},{'산수' if n % 2 else '인물'}" for n in range(12)]
+    fill(tmp_path, [f"{n}.jpg" for n in range(12)], "\n".join(["파일,분류,주제", *rows]))
+    assert list(load_corpus(draft_manifest(tmp_path).manifest).labels) == ["주제", "분류"]
+
+
+def test_scans_that_are_still_zipped(tmp_path):
+    fill(tmp_path, ["s.zip"], "file\ns.zip/a.jpg\n")
+    assert load_corpus(draft_manifest(tmp_path).manifest).pictures[0].file == tmp_path / "s.zip/a.jpg"
+
+
 def test_choosing_among_tables(tmp_path):
     fill(tmp_path, ["a.jpg", "b.jpg"], "file\na.jpg\nb.jpg\n")
     (tmp_path / "short.csv").write_text("file\nb.jpg\n")

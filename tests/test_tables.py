@@ -178,6 +178,15 @@ def test_html_goes_and_angle_brackets_stay(cell, text):
     assert cells.plain_text(cell) == text
 
 
+@pytest.mark.parametrize("cell", ["1200.5", "1200,5", "1,200.5", "1\u00a0200,5", "１２００．５", "1200.5 px"])
+def test_numbers_as_they_are_typed(cell):
+    assert cells.number(cell) == 1200.5
+
+
+def test_between_equally_common_spellings_the_plain_one_wins():
+    assert set(cells.one_spelling(pd.Series(["bird.", "ｂｉｒｄ", "bird"]))) == {"bird"}
+
+
 def test_missing_markers():
     markers = [
         "Unknown",

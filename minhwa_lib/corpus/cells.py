@@ -81,12 +81,17 @@ def plain_text(cell: str) -> str:
     return " ".join(tidy(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text)).split())
 
 
+def _is_oddly_typed(name: str) -> bool:
+    return name.endswith(".") or not unicodedata.is_normalized("NFKC", name)
+
+
 def one_spelling(cells: pd.Series, preferred: Iterable[str] = (), classes: Iterable[str] = ()) -> pd.Series:
     """Spell each class one way: as `preferred` does, or else as most rows do. `classes` may include "none"."""
     meant = NONE_WORDS & set(map(spelling_key, classes))
     kept = {cell: cell if spelling_key(cell) in meant else known(cell) for cell in set(cells)}
     names = [" ".join(kept[cell].split()) for cell in cells]
-    ranked = [*map(tidy, preferred), *(name for name, _ in Counter(names).most_common())]
+    counts = Counter(names)
+    ranked = [*map(tidy, preferred), *sorted(counts, key=lambda name: (-counts[name], _is_oddly_typed(name)))]
     keys = {name: spelling_key(name).removesuffix(".") for name in ranked}
     chosen = {keys[name]: name for name in reversed(ranked)}
     return pd.Series([chosen[keys[name]] for name in names], cells.index, dtype=str)
@@ -107,5 +112,6 @@ def web_link(cell: str) -> str:
 
 def number(cell: str) -> float:
     """A number with a decimal point or comma. `1,234` could be either kind, so it is a ValueError."""
-    cell = cell.removesuffix("px").strip()
+    cell = unicodedata.normalize("NFKC", cell).removesuffix("px").strip()
+    cell = re.sub(r"(?<=\d) (?=\d{3}\b)|,(?=\d{3}\.)", "", cell)  # as in 1 200 and 1,200.5
     return float(cell.replace(",", ".") if re.fullmatch(r"-?\d+,(\d{1,2}|\d{4,})", cell) else cell)

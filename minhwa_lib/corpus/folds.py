@@ -15,7 +15,7 @@ def read_folds(reading: Reading, name: str, paintings: pd.DataFrame) -> pd.Serie
     groups = dict(zip(paintings["id"], paintings["group"], strict=True))
     folds: dict[str, int] = {}
     first_of_group: dict[str, str] = {}
-    values = pd.to_numeric(cells.str.replace(",", "."), errors="coerce").astype(float)
+    values = pd.to_numeric(cells.str.normalize("NFKC").str.replace(",", "."), errors="coerce").astype(float)
     for row, painting, cell, value in zip(ids.index, ids, cells, values, strict=True):
         if not (value >= 0 and value.is_integer()):
             columns.report(row, f"the fold {cell!r} is not a whole number; delete the row to leave the painting out")

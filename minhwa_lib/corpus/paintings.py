@@ -31,7 +31,9 @@ def open_catalogue(reading: Reading) -> Columns:
         folder = finder.path(manifest.folders)
         return Columns(reading, folder, _folder_table(folder, finder.root, next(iter(manifest.labels), "")), "file")
     wanted = [manifest.id, manifest.image, manifest.name, manifest.source, manifest.artist, manifest.group]
-    wanted += [*manifest.labels, *(each.column for each in (*manifest.captions, *manifest.inventory.values()))]
+    wanted += manifest.labels
+    wanted += [caption.column for caption in manifest.captions]
+    wanted += [terms.column for terms in manifest.inventory.values()]
     columns = reading.open_table(manifest.catalogue or "", wanted)
     if columns.table.empty:
         raise InputError(f"{columns.file}: no rows below the header; add one row per painting")

@@ -17,6 +17,8 @@ _OUTSIDE = re.compile(r"""(?:^|[;|,\r\n])\s*["']?(?:\w+:|~|%\w+%)?[\\/]|(?:^|[\\
 
 def is_outside_path(cell: str, *, names_file: bool = False) -> bool:
     """Whether a cell holds a path that starts outside the collection. `names_file` is for a column of images."""
+    if "/" not in cell and "\\" not in cell:
+        return False
     if _SURELY_OUTSIDE.match(cell):
         return True
     is_file = names_file or (is_image(cell) and not web_link(cell))

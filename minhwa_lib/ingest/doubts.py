@@ -8,6 +8,7 @@ from pathlib import Path
 from minhwa_lib.corpus.cells import NONE_WORDS, sample, spelling_key
 from minhwa_lib.corpus.corpus import Corpus
 from minhwa_lib.corpus.finding import Finder, list_files, passed_over
+from minhwa_lib.corpus.manifest import is_coco
 from minhwa_lib.corpus.painters import HANGUL, HANJA, without_dates
 from minhwa_lib.corpus.sheets import FORMATTED_SUFFIXES, WORKBOOK_SUFFIXES
 from minhwa_lib.corpus.tables import find_columns
@@ -79,7 +80,7 @@ def _unsplit_lists(cells: list[str], separator: str) -> list[str]:
 def _keywords(corpus: Corpus, file: Path) -> Iterator[str]:
     manifest = corpus.manifest
     tables = [(file, corpus.inventory, manifest.inventory)]
-    if manifest.crops:
+    if manifest.crops and not is_coco(manifest.crops.catalogue):  # a COCO category is one name
         tables.append((Path(manifest.crops.catalogue), corpus.crop_targets, manifest.crops.targets))
     for source, table, vocabularies in tables:
         for name, terms in vocabularies.items():

@@ -110,6 +110,12 @@ def _find_crops(folder: Path, files: list[Path], tables: dict[Path, pd.DataFrame
     return next(({"catalogue": _relative(file, folder)} for file in files if looks_like_coco(file)), None)
 
 
+def _no_images(folder: Path, files: list[Path]) -> str:
+    if others := passed_over(files):
+        return f"{folder}: no images here that can be read; save files such as {others[0].name!r} as TIFF or JPEG"
+    return f"{folder}: no images here; unpack any archives, or name the folder that holds the scans"
+
+
 def draft_manifest(
     folder: Path, *, catalogue: Path | None = None, encoding: str = "utf-8", overview: bool = False
 ) -> Draft:
@@ -122,11 +128,9 @@ def draft_manifest(
     if not catalogue and (download := find_aihub_files(files)):
         return draft_aihub(folder, download, overview=overview)
     finder = Finder(folder, ".")
-    if not finder.images:
-        fix = "unpack any archives, or name the folder that holds the scans"
-        if others := passed_over(files):
-            fix = f"save files such as {others[0].name!r} as TIFF or JPEG"
-        raise InputError(f"{folder}: no images here; {fix}")
+    has_archives = any(file.suffix.lower() == ".zip" for file in files)  # a catalogue's paths may lead into them
+    if not finder.images and not has_archives:
+        raise InputError(_no_images(folder, files))
     # A .txt file is more often a note than a table, so it counts only when named.
     found = [file for file in files if file.suffix.lower() in (TABLE_SUFFIXES | _OTHER_TABLES) - {".txt"}]
     if catalogue:
@@ -137,6 +141,8 @@ def draft_manifest(
     best = max(matches, key=lambda match: match.score, default=None)
     if best and best.score[0]:
         guesses, leftovers = _from_catalogue(best, folder, finder.images)
+    elif not finder.images:
+        raise InputError("\n".join([*unread, _no_images(folder, files)]))
     elif unread or offered:
         example = f"such as {finder.images[0].name!r}; add a column of file names"
         example += f", and keep the column names within the first {HEADER_WITHIN_ROWS} rows"

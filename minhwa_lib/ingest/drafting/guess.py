@@ -59,6 +59,11 @@ def _is_categorical(cells: pd.Series) -> bool:
     return 2 <= len(sizes) <= _MAX_CLASSES and sizes.iloc[1] >= MIN_WORKS_PER_CLASS and not _is_prose(cells)
 
 
+def _is_lopsided(cells: pd.Series) -> bool:
+    sizes = _class_sizes(cells)
+    return sizes.iloc[0] > 0.8 * sizes.sum()
+
+
 def _is_prose(cells: pd.Series) -> bool:
     texts = [cell for cell in cells if known(cell)]
     return sum(len(text.encode()) for text in texts if " " in text) > _PROSE_LENGTH * len(texts)
@@ -99,6 +104,8 @@ def _guess_labels(table: pd.DataFrame, guesses: Guesses) -> None:
         for column in _named(table, _HEADERS[kind])
         if 2 <= len(_class_sizes(table[column])) <= _MAX_CLASSES
     }
+    # The first label is the target, so one that nearly every work shares goes last.
+    labels = dict(sorted(labels.items(), key=lambda label: _is_lopsided(table[label[0]])))
     others = [column for column in table if column not in labels and _is_categorical(table[column])]
     if others and not labels:
         labels[others.pop(0)] = {"kind": "content"}
