@@ -10,23 +10,20 @@ seed = 0
 device = "auto"
 precision = "auto"
 encoder = "hf-hub:timm/vit_base_patch16_clip_224.openai"
+patch_encoder = "google/siglip2-base-patch16-224"
 resamples = 10_000
 public = False
 lora = None  # None runs the LoRA control on a GPU only; True or False decides
 lora_epochs = 10
 
 # %%
-import numpy as np
-
 from minhwa_lib import open_chapter
-from minhwa_lib.models.losses import LOSSES
-from minhwa_lib.protocols.needs import era_label
-from minhwa_lib.report import figures
-from minhwa_lib.report.wording import counted, listed
+from minhwa_lib.models import Blend, Concatenation, CrossAttention, ImageOnly, Lora, TextOnly, ZeroShot
+from minhwa_lib.report import counted, figures, listed, title
 
 page = open_chapter("fusion", globals())
 study = page.study
-page.stop_if(study.obstacle("P1"))
+answers = {}
 
 # %% [markdown]
 # ## Four ways to read a record
@@ -37,18 +34,31 @@ page.stop_if(study.obstacle("P1"))
 #
 # Beside them stands our own recipe, `best`, which the {doc}`method <method>` page describes. Every painting is
 # predicted by a model that never saw it.
+#
+# Each model is an object whose settings can be changed here: `Concatenation(hidden=64)` would try a smaller head.
 
 # %%
-fused = page.has("captions")
-p1 = {model: study.classify(model) for model in study.models}
-page.keep(*p1.values())
-yardsticks = [study.zero_shot(), p1["image"].majority()]
-scores = page.scores([*p1.values(), *yardsticks], "macro_f1", "accuracy")
-classes = p1["image"].classes
-page.results(
-    scores,
-    f"Predicting {study.target} under P1, "
-    f"over {counted(len(classes), 'class', 'classes')}. Chance is {1 / len(classes):.3f}.",
+image, text = ImageOnly(), TextOnly()
+concat, attention = Concatenation(), CrossAttention()
+best = Blend()
+models = study.supported(image, text, concat, attention, best)
+
+# %% [markdown]
+# We train each model five times, leaving out a different fifth of the works, and score it on the works left out. Two
+# yardsticks join them in the table.
+
+# %%
+p1 = {model: study.classify(model) for model in models}
+page.ledger.keep(p1.values())
+zero_shot, majority = study.classify(ZeroShot()), p1[image].majority()
+scores = page.scores([*p1.values(), zero_shot, majority], "macro_f1", "accuracy")
+
+# %%
+classes = len(p1[image].classes)
+page.results(scores, f"Predicting {study.target} under P1, over {classes} classes. Chance is {1 / classes:.3f}.")
+answers["scores"] = (
+    f"For {study.target}, the image alone scores {p1[image].score().value:.3f} macro-F1 "
+    f"and our own recipe {p1[best].score().value:.3f}, where chance is {1 / classes:.3f}."
 )
 
 # %% [markdown]
@@ -59,22 +69,33 @@ page.results(
 # again, keep favouring the same model. A bar that stays clear of the dashed line is a real difference.
 
 # %%
-CONTRASTS = [
-    ("concat", "image"),
-    ("concat", "text"),
-    ("cross_attention", "concat"),
-    ("best", "concat" if fused else "image"),
-]
+rival = study.supported(concat, image)[0]
+taught = page.differences([(p1[image], zero_shot)], claim="training_beats_zero_shot")
+ours = page.differences([(p1[best], p1[rival])])
+over_chance = page.differences((each, each.chance()) for each in p1.values())
+page.plot([taught, ours], f"Paired differences under P1, from {resamples:,} resamples.")
 
+# %% [markdown]
+# Now the paper's own question. Joining image and text has to beat each of them alone, and the two ways of joining
+# should come out level.
 
-def contrasts(found):
-    return [(found[ours], found[theirs]) for ours, theirs in CONTRASTS if ours in found and theirs in found]
+# %%
+study.require("captions")
+described = page.differences([(p1[text], p1[text].chance())], claim="captions_carry_genre")
+gains = page.differences([(p1[concat], p1[image]), (p1[concat], p1[text])], claim="fusion_helps")
+designs = page.differences([(p1[attention], p1[concat])], claim="fusion_designs_tie")
+page.plot([gains, designs], "What joining image and text gains.")
+page.results(
+    [gains, designs, ours, taught], "The same differences. Those against text use only the works that have a caption."
+)
 
-
-gains = page.differences([*contrasts(p1), (p1["image"], yardsticks[0])])
-page.differences((each, each.chance()) for each in p1.values())
-page.plot(gains, f"Paired differences under P1, from {resamples:,} resamples.")
-page.results(gains, "The same differences. Those against text use only the works that have a caption.")
+# %%
+study.require("captions")
+over_image, over_text = p1[concat].minus(p1[image]), p1[concat].minus(p1[text])
+answers["fusion"] = (
+    f"Joining image and text {over_image.words()} the image alone ({over_image}) "
+    f"and {over_text.words()} the text alone ({over_text})."
+)
 
 # %% [markdown]
 # ## Inside one collection
@@ -83,16 +104,22 @@ page.results(gains, "The same differences. Those against text use only the works
 # P2 removes that shortcut: it trains and tests inside the largest source.
 
 # %%
-p2 = {}
-if page.allows(study.obstacle("P2")):
-    p2 = {model: study.classify(model, protocol="P2") for model in study.models}
-    page.keep(*p2.values())
-    page.scores(p2.values(), "accuracy")
-    both = [*p1.values(), p1["image"].chance(), *p2.values(), p2["image"].chance()]
-    page.plot(
-        page.scores(both), f"All sources, and {study.dominant_source} alone ({len(p2['image'].classes)} classes)."
-    )
-    page.results(page.differences(contrasts(p2)), "Paired differences inside the largest source.")
+p2 = {model: study.classify(model, protocol="P2") for model in models}
+page.ledger.keep(p2.values())
+accuracies = page.scores(p2.values(), "accuracy")
+both = page.scores([*p1.values(), p1[image].chance(), *p2.values(), p2[image].chance()])
+page.plot(both, f"All sources, and {study.design.dominant_source} alone ({len(p2[image].classes)} classes).")
+ours = page.differences([(p2[best], p2[rival])])
+
+# %% [markdown]
+# The two panels have different works, and may have different classes, so compare the order of the models and not their
+# scores. The paired differences show whether fusion still helps.
+
+# %%
+study.require("P2", "captions")
+gains = page.differences([(p2[concat], p2[image]), (p2[concat], p2[text])], claim="fusion_helps_within_source")
+designs = page.differences([(p2[attention], p2[concat])])
+page.results([gains, designs, ours], "Paired differences inside the largest source.")
 
 # %% [markdown]
 # ## Which genres are confused?
@@ -100,20 +127,12 @@ if page.allows(study.obstacle("P2")):
 # Each row of this grid is a true genre, and shows where its works were sent. A perfect model would fill the diagonal.
 
 # %%
-deployed = p1["cross_attention" if fused else "image"]
-confusion = deployed.confusion()
-mistakes = confusion.mask(np.eye(len(confusion), dtype=bool)).stack()
-true, taken = mistakes.idxmax()
-worst = (
-    f"The commonest slip sends {mistakes.max():.0%} of {true} to {taken}."
-    if mistakes.max()
-    else "No work is misplaced."
-)
-page.figure(
-    figures.heat_map(confusion, "Predicted", "Catalogued"),
-    f"Confusions of the {deployed.name.model.replace('_', '-')} model, in percent. {worst}",
-    worst,
-)
+confusion = study.classify(study.deployed).confusion()
+slips = confusion.stack().drop([(name, name) for name in confusion.index])
+true, taken = slips.idxmax()
+worst = f"The commonest slip sends {slips.max():.0%} of {true} to {taken}." if slips.max() else "No work is misplaced."
+caption = f"Confusions of the {title(study.deployed.name).lower()} model, in percent. {worst}"
+page.figure(figures.heat_map(confusion, "Predicted", "Catalogued"), caption)
 
 # %% [markdown]
 # ## Where does the gain come from?
@@ -122,11 +141,11 @@ page.figure(
 # and the largest quarter common.
 
 # %%
-if fused:
-    pairs = [(p1["concat"], p1["text"]), (p1["concat"], p1["image"])]
-    page.results(
-        page.differences(pairs, "rare_f1", "common_f1", "rare_minus_common_f1"), "The gain from fusion, by class size."
-    )
+study.require("captions")
+over_text, over_image = (p1[concat], p1[text]), (p1[concat], p1[image])
+rare = page.differences([over_text], "rare_minus_common_f1", claim="fusion_helps_rare_genres")
+by_size = page.differences([over_text, over_image], "rare_f1", "common_f1", "rare_minus_common_f1")
+page.results(by_size, "The gain from fusion, by class size.")
 
 # %% [markdown]
 # Which part of the caption does the work? We remove one field at a time and train the text model again. A field that
@@ -134,18 +153,22 @@ if fused:
 # language alone.
 
 # %%
-ablated = []
-if fused:
-    fields = study.fields()
-    for position, field in enumerate(study.field_names if len(study.field_names) > 1 else []):
-        ablated.append(study.classify("text", variant=f"without {field}", fields=np.delete(fields, position, 1)))
-    for language in study.languages if len(study.languages) > 1 else []:
-        only = {"en": "English only", "ko": "Korean only"}[language]
-        ablated.append(study.classify("text", variant=only, fields=study.fields(languages=[language])))
-    page.scores(ablated)
-    page.plot(
-        page.differences((each, p1["text"]) for each in ablated), "The text model with part of the caption removed."
-    )
+study.require("captions")
+ablations = study.captions.ablations()
+ablated = {variant: study.classify(text, variant=variant, fields=fields) for variant, fields in ablations}
+scores = page.scores(ablated.values())
+page.plot(
+    page.differences((each, p1[text]) for each in ablated.values()), "The text model with part of the caption removed."
+)
+
+# %% [markdown]
+# In the paper, the field that matters most is `object1`, its first description of an object. A catalogue that has a
+# field of that name tests the same claim.
+
+# %%
+study.require("captions")
+without_object1 = [(each, p1[text]) for variant, each in ablated.items() if variant == "without object1"]
+leaning = page.differences(without_object1, claim="object_field_carries_text")
 
 # %% [markdown]
 # ## Two doubts
@@ -155,40 +178,26 @@ if fused:
 # keeps its version in a supplement.
 
 # %%
-head = "concat" if fused else "image"
-losses = [study.classify(head, variant=f"{loss.replace('_', '-')} loss", loss=loss) for loss in LOSSES[1:]]
-page.scores(losses)
-page.results(page.differences((each, p1[head]) for each in losses), "Other losses against the weighted cross-entropy.")
+losses = {"plain": "plain loss", "focal": "focal loss", "class_balanced": "class-balanced loss"}
+tried = [study.classify(rival.changed(loss=loss), variant=variant) for loss, variant in losses.items()]
+scores = page.scores(tried)
+page.results(page.differences((each, p1[rival]) for each in tried), "Other losses against the weighted cross-entropy.")
 
 # %% [markdown]
 # *Is the image model held back by a frozen encoder?* {term}`LoRA` {cite:p}`hu2022` retrains CLIP itself (rank 8, alpha
 # 16, dropout 0.1), with as many trainable numbers as the head has.
 
 # %%
-if lora or (lora is None and study.runtime.device.startswith("cuda")):
-    labels = [label for label in (study.target, era_label(study.corpus)) if label and not study.obstacle("P1", label)]
-    pairs = [(study.adapt(label, lora_epochs), study.classify("image", label)) for label in labels]
-    page.say(f"LoRA ran in this build, on {listed(labels)}, for up to {counted(lora_epochs, 'epoch')}.")
-    page.results(page.scores(each for pair in pairs for each in pair), "Adapted and frozen image models.")
-    page.results(page.differences(pairs), "LoRA against frozen features.")
-else:
-    page.note(
-        "LoRA did not run in this build. It runs by default on a GPU; "
-        "on a CPU it takes hours, and `-p lora true` turns it on."
-    )
+page.optional(
+    lora,
+    "LoRA did not run in this build. It runs by default on a GPU; on a CPU it takes hours, and `-p lora true` turns it on.",
+)
+adapted = Lora(encoder=study.features.encoders.image, epochs=lora_epochs)
+labels = list(filter(None, [study.target, study.design.era]))
+pairs = [(study.classify(adapted, label), study.classify(image, label)) for label in labels]
+page.say(f"LoRA ran in this build, on {listed(labels)}, for up to {counted(lora_epochs, 'epoch')}.")
+page.results(page.scores(each for pair in pairs for each in pair), "Adapted and frozen image models.")
+page.results(page.differences(pairs, claim="lora_does_not_help"), "LoRA against frozen features.")
 
 # %% tags=["answer"]
-if fused:
-    over_image, over_text = p1["concat"].minus(p1["image"]), p1["concat"].minus(p1["text"])
-    page.answer(
-        f"For {study.target}, joining image and text {over_image.words()} the image alone ({over_image} macro-F1)",
-        f"and {over_text.words()} the text alone ({over_text}).",
-        f"It scores {p1['concat'].score().value:.3f}, "
-        f"and our own recipe {p1['best'].score().value:.3f}, where chance is {1 / len(classes):.3f}.",
-    )
-else:
-    page.answer(
-        "This collection has no captions to join.",
-        f"From the image alone, {study.target} scores {p1['image'].score()} macro-F1, "
-        f"where chance is {1 / len(classes):.3f}.",
-    )
+page.answer(*answers.values(), study.lacks("captions"))

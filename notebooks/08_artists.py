@@ -10,6 +10,7 @@ seed = 0
 device = "auto"
 precision = "auto"
 encoder = "hf-hub:timm/vit_base_patch16_clip_224.openai"
+patch_encoder = "google/siglip2-base-patch16-224"
 resamples = 10_000
 public = False
 cluster_seeds = 10  # how often each recipe is run
@@ -17,23 +18,12 @@ block_seeds = 6  # how often each block of features is run alone
 
 # %%
 from minhwa_lib import open_chapter
-from minhwa_lib.report import figures
-from minhwa_lib.report.painter_map import painter_map
-from minhwa_lib.report.painters import (
-    by_painter,
-    by_stage,
-    follows_what,
-    published_tables,
-    show_centres,
-    who_takes_part,
-)
-from minhwa_lib.report.wording import listed, name
-from minhwa_lib.study.painters import PAPER_BLOCKS, Painters
+from minhwa_lib.report import PainterViews, listed, title
+from minhwa_lib.study import Painters
 
 page = open_chapter("artists", globals())
-study = page.study
-painters = Painters(study)
-page.stop_if(painters.obstacle)
+painters = Painters(page.study)
+show = PainterViews(page, painters)
 
 # %% [markdown]
 # A *cluster* is a pile of works that a program finds alike. The program is told how many painters there are and nothing
@@ -41,7 +31,7 @@ page.stop_if(painters.obstacle)
 # earn an easy mark, so each work takes part once.
 
 # %%
-page.say(*who_takes_part(painters, page.showable))
+page.say(*show.participants())
 
 # %% [markdown]
 # ## The paper's recipe
@@ -63,8 +53,8 @@ page.say(*who_takes_part(painters, page.showable))
 # one final cluster per painter.
 
 # %%
-paper = painters.cluster("paper", cluster_seeds)
-width = sum(painters.blocks[block].shape[1] for block in PAPER_BLOCKS)
+paper = painters.paper(cluster_seeds)
+width = sum(painters.blocks[block].shape[1] for block in painters.paper_blocks)
 page.note(
     "The paper prints 1,338 numbers per picture, but the widths that it lists add up to 1,838. We follow the list, and "
     f"add the spreads and the edge, darkness and symmetry measures that its method describes, which makes {width:,}."
@@ -80,25 +70,22 @@ page.note(
 # chapter covers seeds, not works**, and *n* counts seeds. It says how well a result repeats on these paintings, not how
 # it would hold on others.
 
-
 # %%
-def purity(found):
-    return found.score("purity").value
-
-
 fine, retained = paper.stage("fine", "small clusters"), paper.stage("retained", "retained works only")
 stages = {"Small clusters": fine, "Final clusters, retained works": retained, "Final clusters, all works": paper}
-page.scores([each for stage in stages.values() for each in (stage, stage.chance())], "purity", "ari", "nmi")
+scores = page.scores([each for stage in stages.values() for each in (stage, stage.chance())], "purity", "ari", "nmi")
+show.stages(stages, "The paper's recipe, scored three ways.")
+
+# %% [markdown]
+# In the last row every work goes to its nearest final centre, and that is how the rest of the chapter scores the
+# recipe. In words:
+
+# %%
 coverage = page.scores([retained], "coverage")["value"].item()
-page.table(
-    by_stage(stages),
-    "The paper's recipe, scored three ways. In the last row every work goes to its nearest final centre, and that is "
-    "how the rest of the chapter scores it.",
-)
 page.say(
-    f"Purity is {purity(fine):.0%} in the small clusters, where luck gives {purity(fine.chance()):.0%},",
-    f"and {purity(paper):.0%} in the final ones, where luck gives {purity(paper.chance()):.0%}.",
-    f"The retained works are {coverage:.0%} of all, and score {purity(retained):.0%}.",
+    f"Purity is {fine.purity:.0%} in the small clusters, where luck gives {fine.chance().purity:.0%},",
+    f"and {paper.purity:.0%} in the final ones, where luck gives {paper.chance().purity:.0%}.",
+    f"The retained works are {coverage:.0%} of all, and score {retained.purity:.0%}.",
 )
 
 # %% [markdown]
@@ -108,14 +95,21 @@ page.say(
 # each block by itself, and on CLIP by itself, which the paper does not try.
 
 # %%
-alone = {block: painters.cluster(block, block_seeds) for block in PAPER_BLOCKS}
+alone = {block: painters.paper(block_seeds, block) for block in painters.paper_blocks}
 page.results(page.scores([*alone.values(), paper], "purity", "ari", "nmi"), "Each block alone, and all together.")
-gains = page.differences([(paper, each) for each in alone.values()], "purity")
-page.plot(gains, "All blocks together minus each alone, on the seeds that they share.")
-verdicts = {}
-for block, each in alone.items():
-    verdicts.setdefault(paper.minus(each, "purity").words(), []).append(name(block))
-page.say(f"In purity, the full recipe {'; it '.join(f'{words} {listed(each)}' for words, each in verdicts.items())}.")
+
+# %% [markdown]
+# The claim concerns the five blocks of colour and texture. A bar to the right of the line is a block that all six
+# together beat.
+
+# %%
+*colour_and_texture, clip = [(paper, each) for each in alone.values()]
+claimed = page.differences(colour_and_texture, "purity", claim="all_features_cluster_best")
+page.plot(
+    [claimed, page.differences([clip], "purity")], "All blocks together minus each alone, on the seeds that they share."
+)
+verdicts = [f"{paper.minus(each, 'purity').words()} {title(block)}" for block, each in alone.items()]
+page.say(f"In purity, the full recipe {listed(verdicts)}.")
 
 # %% [markdown]
 # The published figures need care. Every painter in the paper has 100 works, so its overall purity should equal the mean
@@ -123,7 +117,7 @@ page.say(f"In purity, the full recipe {'; it '.join(f'{words} {listed(each)}' fo
 # dropped works are counted. We quote its overall figures, and score every work in all our own tables from here on.
 
 # %%
-page.table(published_tables(), "The paper's two tables, in percent, measured on its own corpus.")
+show.published()
 
 # %% [markdown]
 # ## Can another recipe do better?
@@ -137,10 +131,16 @@ page.table(published_tables(), "The paper's two tables, in percent, measured on 
 # works that it has not seen.
 
 # %%
-best, probe = painters.cluster("best", cluster_seeds), painters.probe(cluster_seeds)
+best, probe = painters.best(cluster_seeds), painters.probe(cluster_seeds)
 scores = page.scores([paper, best, probe, paper.chance()], "purity", "ari", "nmi")
 page.plot(scores.assign(published=float("nan")), "Two recipes without labels, and the ceiling.", panel="metric")
-page.results(scores.query("model != 'chance' and metric == 'ari'"), "ARI, with its standard deviation (SD) over seeds.")
+
+# %% [markdown]
+# ARI is the measure that luck cannot raise, so the two recipes are compared on it, seed by seed.
+
+# %%
+page.results(page.scores([paper, best, probe], "ari"), "ARI, with its standard deviation (SD) over seeds.")
+page.results(page.differences([(best, paper)], "ari"), "Our recipe minus the paper's, in ARI.")
 
 # %% [markdown]
 # A recipe can be tuned until it suits one set of painters. We chose ours on the first five, in alphabetical order, of
@@ -148,29 +148,18 @@ page.results(scores.query("model != 'chance' and metric == 'ari'"), "ARI, with i
 # alphabet is the fair test. On any other, the whole chapter is such a test, and the later half is a second look.
 
 # %%
-pairs, later = [(best, paper)], painters.later_half()
-if not later.obstacle:
-    pairs.append((later.cluster("best", cluster_seeds), later.cluster("paper", cluster_seeds)))
-    page.scores(pairs[1], "purity", "ari", "nmi")
-    page.say(
-        f"On {listed(later.names)} alone, our recipe {pairs[1][0].minus(pairs[1][1]).words()} the paper's:",
-        f"ARI {pairs[1][0].score().value:z.3f} against {pairs[1][1].score().value:z.3f}.",
-    )
-page.results(page.differences(pairs, "ari"), "Our recipe minus the paper's, in ARI.")
+later = painters.later_half()
+ours, theirs = later.best(cluster_seeds), later.paper(cluster_seeds)
+scores = page.scores([ours, theirs], "purity", "ari", "nmi")
+page.say(f"On {listed(later.works.names)} alone, our recipe {ours.minus(theirs).words()} the paper's.")
+page.results(page.differences([(ours, theirs)], "ari"), "Our recipe minus the paper's, on the later half.")
 
 # %% [markdown]
 # An overall score can hide a painter who is never found. Each cell below is the share of one painter's works that lie
 # in a cluster named after that painter. A painter who leads no cluster scores nothing, and the cell is blank.
 
 # %%
-shares = by_painter(painters.names, [*alone.values(), paper, best, probe])
-ours = shares[name("best")]
-reading = (
-    f"Our recipe finds from {ours.min():.0%} of {ours.idxmin()} to {ours.max():.0%} of {ours.idxmax()}."
-    if ours.nunique() > 1
-    else f"Our recipe finds {ours.max():.0%} of each painter's works."
-)
-page.figure(figures.heat_map(shares), f"Purity painter by painter, in percent. {reading}", f"A grid. {reading}")
+show.by_painter([*alone.values(), paper, best, probe])
 
 # %% [markdown]
 # ## The map
@@ -183,10 +172,7 @@ page.figure(figures.heat_map(shares), f"Purity painter by painter, in percent. {
 # any map is drawn, so they may overlap on it.
 
 # %%
-placed = {each.name.model: painters.placed(each) for each in (paper, best)}
-catalogued = study.corpus.paintings
-titles = catalogued["name"].where(catalogued["name"] != "", catalogued["id"]).tolist()
-page.html(painter_map({name(model): works for model, works in placed.items()}, titles, study.preview, page.showable))
+show.map([paper, best])
 
 # %% [markdown]
 # ## What stands at the centre of each cluster?
@@ -198,8 +184,8 @@ page.html(painter_map({name(model): works for model, works in placed.items()}, t
 # We call a cluster *right* if the two painters are the same.
 
 # %%
-for model, works in placed.items():
-    show_centres(page, works, model)
+show.centres(paper)
+show.centres(best)
 
 # %% [markdown]
 # ## Painter, subject or museum?
@@ -210,21 +196,14 @@ for model, works in placed.items():
 # use that of CLIP's caption, which favours any recipe that reads CLIP.
 
 # %%
-rivals = painters.rivals()
-follows = {found.name.model: [found.against(rivals[key], key) for key in rivals] for found in (paper, best)}
-agreement = page.scores([*follows["paper"], *follows["best"]], "ami")
-page.plot(agreement, "Agreement of the clusters with each label, on the works that have it.", panel="model")
-page.say(
-    f"The paper's clusters {follows_what(follows['paper'])}. Ours {follows_what(follows['best'])}.",
-    "" if "museum" in rivals else "These works do not come from two known museums, so that rival is untested.",
-)
+follows = show.rivals([paper, best])
+page.say(f"The paper's clusters {follows['paper']}. Ours {follows['best']}.")
 
 # %% tags=["answer"]
-gain = best.minus(paper)
 page.answer(
-    f"Across {len(painters.names)} painters, the paper's recipe puts {purity(paper):.0%} of works in a",
-    f"cluster led by their own painter, where luck gives {purity(paper.chance()):.0%}.",
-    f"Our recipe reaches {purity(best):.0%} and {gain.words()} it in ARI ({best.score().value:z.3f} against",
-    f"{paper.score().value:z.3f}), with clusters that {follows_what(follows['best'])};",
-    f"a model that is taught the names reaches {purity(probe):.0%}.",
+    f"Across {len(painters.works.names)} painters, the paper's recipe puts {paper.purity:.0%} of works in a",
+    f"cluster led by their own painter, where luck gives {paper.chance().purity:.0%}.",
+    f"Our recipe reaches {best.purity:.0%} and {best.minus(paper).words()} it in ARI",
+    f"({best.score().value:z.3f} against {paper.score().value:z.3f}), with clusters that {follows['best']};",
+    f"a model that is taught the names reaches {probe.purity:.0%}.",
 )

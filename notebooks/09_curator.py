@@ -10,23 +10,20 @@ seed = 0
 device = "auto"
 precision = "auto"
 encoder = "hf-hub:timm/vit_base_patch16_clip_224.openai"
+patch_encoder = "google/siglip2-base-patch16-224"
 resamples = 10_000
 public = False
 classes = ""  # class names for zero-shot suggestions, such as "tiger; peony; landscape"
 
 # %%
-import pandas as pd
-
 from minhwa_lib import open_chapter
-from minhwa_lib.analysis.calibration import tempered
-from minhwa_lib.deploy.training import train_final
-from minhwa_lib.report.wording import counted, listed
-from minhwa_lib.study import worklists
-from minhwa_lib.study.grounding import Grounding, vocabularies
+from minhwa_lib.deploy import FinalModels
+from minhwa_lib.report import counted, listed
+from minhwa_lib.study import Worklists
 
 page = open_chapter("curator", globals())
 study = page.study
-tallies = []
+lists, tallies = Worklists(study), {}
 
 # %% [markdown]
 # A model is not a curator, but it is a tireless second reader. Each list below is also a spreadsheet in the run's
@@ -39,12 +36,11 @@ tallies = []
 # one of the two is wrong, or the work sits on a boundary. The records are ranked by how strongly.
 
 # %%
-if page.allows(study.obstacle("P1")):
-    disputed = page.worklist("disputed", worklists.disputed(study.classify("best")), "The records most in dispute.")
-    tallies.append(counted(len(disputed), "disputed label"))
-    if len(top := disputed.head(8)):
-        titles = [f"{study.ids[row]}\n{each['catalogued']}\n→ {each['suggested']}?" for row, each in top.iterrows()]
-        page.gallery(top.index, titles, "The same records: as catalogued, and as the model would have them.")
+disputed = page.worklist("disputed", lists.disputed(), "The records most in dispute.")
+tallies["disputed"] = counted(len(disputed), "disputed label")
+top = disputed.head(8)
+titles = [f"{study.design.ids[row]}\n{each['catalogued']}\n→ {each['suggested']}?" for row, each in top.iterrows()]
+page.gallery(top.index, titles, "The same records: as catalogued, and as the model would have them.")
 
 # %% [markdown]
 # ## Symbols named and symbols seen
@@ -53,13 +49,13 @@ if page.allows(study.obstacle("P1")):
 # over a bird in the corner. The detector misses things too, small ones above all, so these are leads and not errors.
 
 # %%
-grounding = Grounding(study) if page.has("objects") and vocabularies(study) else None
-grounding = grounding if grounding and page.allows(grounding.obstacle) else None
-if grounding:
-    unseen, unnamed = worklists.symbol_mismatches(grounding)
-    unseen = page.worklist("named_not_seen", unseen, "Named in the record, but least visible in the picture.")
-    unnamed = page.worklist("seen_not_named", unnamed, "Most visible in the picture, but not named in the record.")
-    tallies.append(f"{len(unseen):,} symbols named but not seen, {len(unnamed):,} seen but not named")
+unseen = page.worklist(
+    "named_not_seen", lists.named_not_seen(), "Named in the record, but least visible in the picture."
+)
+unnamed = page.worklist(
+    "seen_not_named", lists.seen_not_named(), "Most visible in the picture, but not named in the record."
+)
+tallies["symbols"] = f"{len(unseen):,} symbols named but not seen, {len(unnamed):,} seen but not named"
 
 # %% [markdown]
 # ## Models to keep
@@ -73,19 +69,10 @@ if grounding:
 # trained on.
 
 # %%
-saved = train_final(study, grounding, page.showable)
-saved.write(page.run)
-rows = []
-for each in saved.description.classifiers:
-    found = study.classify("best" if each.languages or not study.languages else "best_without_captions", each.label)
-    shortlists = (tempered(found.probabilities, each.temperature) >= each.shortlist_threshold).sum(1).clip(1)
-    reads = "picture and caption" if each.languages else "picture"
-    rows.append((each.label, reads, str(found.score()), f"{shortlists.mean():.1f}", each.reliability))
-page.table(
-    pd.DataFrame(rows, columns=["Label", "Reads", "Macro-F1 [95%]", "Mean shortlist", "In other collections"]),
-    "The saved models.",
-)
-page.say(f"The search index holds {counted(len(study), 'painting')}.")
+final = FinalModels(study)
+final.saved.write(page.run)
+page.table(final.summary, "The saved models.")
+page.say(f"The search index holds {counted(len(study.corpus), 'painting')}.")
 
 # %% [markdown]
 # ## Blank labels
@@ -93,23 +80,16 @@ page.say(f"The search index holds {counted(len(study), 'painting')}.")
 # The saved models suggest a class for every empty cell. Mind the last column.
 
 # %%
-blanks = page.worklist("suggestions", worklists.blank_labels(study, saved), "The most confident suggestions.")
-tallies.append(counted(len(blanks), "suggestion") + " for blank labels")
-if blanks.empty:
-    page.say("There is no blank label that a model could fill.")
+blanks = page.worklist("suggestions", final.suggestions(), "The most confident suggestions.")
+tallies["blanks"] = f"{counted(len(blanks), 'suggestion')} for blank labels"
+page.say(f"The saved models have {tallies['blanks']}.")
 
 # %% [markdown]
 # With no labels at all, a list of class names is enough for a first sorting. The encoder matches each painting to each
 # name. This *zero-shot* guess is only a start (chapter 2 measures it), and its share is not a probability.
 
 # %%
-names = list(dict.fromkeys(filter(None, map(str.strip, classes.split(";")))))
-if page.allows(
-    None
-    if len(names) > 1
-    else 'To sort the paintings by class names of your own, build with `-p classes "tiger; peony; landscape"`.'
-):
-    page.worklist("zero_shot", worklists.named_classes(study, names), "The clearest matches to your class names.")
+matches = page.worklist("zero_shot", lists.named_classes(classes), "The clearest matches to your class names.")
 
 # %% [markdown]
 # ## Likely duplicates
@@ -117,20 +97,11 @@ if page.allows(
 # These pairs show the same picture, detail for detail. They may be one work entered twice, or a work and its copy.
 
 # %%
-twins = worklists.duplicates(study)
-twins = twins[
-    pd.Series(page.showable[twins.index], twins.index).groupby(twins["pair"].to_numpy()).transform("all").to_numpy(bool)
-]
-twins = page.worklist("duplicates", twins, "Likely duplicates, two rows to a pair.")
-tallies.append(counted(len(twins) // 2, "pair") + " of likely duplicates")
-if len(twins):
-    page.gallery(twins.index[:8], study.ids[twins.index[:8]], "The same pairs, side by side.")
-else:
-    page.say("No two records show the same picture.")
+twins = page.worklist("duplicates", lists.duplicates(), "Likely duplicates, two rows to a pair.")
+page.gallery(twins.index[:8], study.design.ids[twins.index[:8]], "The same pairs, side by side.")
+tallies["duplicates"] = f"{counted(len(twins) // 2, 'pair')} of likely duplicates"
+page.say(f"The collection has {tallies['duplicates']}.")
 
 # %% tags=["answer"]
-unreliable = dict.fromkeys(each.label for each in saved.description.classifiers if each.reliability == "unreliable")
-page.answer(
-    f"The desk holds {listed(tallies)}.",
-    f"Treat predictions of {listed(unreliable)} as unreliable in other collections." if unreliable else "",
-)
+warning = f"Treat predictions of {listed(final.unreliable)} as unreliable in other collections."
+page.answer(f"The desk holds {listed(tallies.values())}.", warning if final.unreliable else "")

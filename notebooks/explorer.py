@@ -10,35 +10,16 @@ seed = 0
 device = "auto"
 precision = "auto"
 encoder = "hf-hub:timm/vit_base_patch16_clip_224.openai"
+patch_encoder = "google/siglip2-base-patch16-224"
 resamples = 10_000
 public = False
 
 # %%
 from minhwa_lib import open_chapter
-from minhwa_lib.protocols.needs import missing
-from minhwa_lib.report.viewer import Explorer
-from minhwa_lib.report.viewer.exhibition import Exhibition
-from minhwa_lib.study.best_maps import BestMaps
-from minhwa_lib.study.examples import one_per_class
-from minhwa_lib.study.grounding import Grounding
-from minhwa_lib.study.perturbation import surrogates
+from minhwa_lib.report import Exhibition, Explorer
 
 page = open_chapter("explorer", globals())
-study = page.study
-exhibition = Exhibition(study, page.showable)
-
-if not (without_labels := study.obstacle("P1")):
-    exhibition.add_predictions(study.classify("best"))
-    exhibition.add_deletion(surrogates(study))
-    if study.languages and len(study.field_names) > 1:
-        exhibition.add_attention(study.classify("cross_attention"))
-
-if not (without_maps := missing(study.corpus, "objects") or (grounding := Grounding(study)).obstacle):
-    exhibition.add_maps(BestMaps(grounding))
-
-typical, _ = one_per_class(study, page.showable)
-exhibition.write(page.run, opening=typical)
-Explorer(page.run)
+exhibition = Exhibition(page.study)
 
 # %% [markdown]
 # ## Reading the viewer
@@ -57,6 +38,27 @@ Explorer(page.run)
 # One painting proves nothing: chapters 5 and 6 measure these maps over the whole collection. To drive the viewer from
 # Python, run `minhwa lab` on this book's folder.
 
+# %% [markdown]
+# ## What it is made from
+#
+# Pictures alone are enough to browse. The rest is added as far as the collection allows, starting with the object maps
+# and the crops' boxes.
+
 # %%
-for reason in filter(None, (without_labels, without_maps, missing(study.corpus, "captions"))):
-    page.note(f"The viewer could show more. {reason}")
+exhibition.add_maps()
+
+# %% [markdown]
+# A label brings each painting's prediction, its saliency and the deletion of patches.
+
+# %%
+exhibition.add_predictions()
+
+# %% [markdown]
+# Captions in two fields or more bring the bars that show which field the model attends to.
+
+# %%
+exhibition.add_attention()
+
+# %% tags=["answer"]
+exhibition.write(page.run)
+Explorer(page.run)

@@ -8,12 +8,8 @@ run = "../_build/lab"
 public = False
 
 # %%
-import pandas as pd
-
 from minhwa_lib import open_chapter
-from minhwa_lib.analysis.claims import CLAIMS
-from minhwa_lib.protocols.bootstrap import Estimate
-from minhwa_lib.report.wording import contrast, counted
+from minhwa_lib.report import Findings, counted
 
 page = open_chapter("findings", globals())
 
@@ -27,19 +23,9 @@ page = open_chapter("findings", globals())
 # Where a claim rests on several comparisons, it needs them all, and the table shows the weakest.
 
 # %%
-findings = page.conclude()
-rows = [
-    {
-        "Chapter": claim.contrasts[0].chapter.capitalize(),
-        "Claim": f"{claim.statement}\nPublished: {claim.published}",
-        "This collection [95%]": ""
-        if pd.isna(row["estimate"])
-        else f"{Estimate(row['estimate'], row['low'], row['high'], p=row['p'])}\n{contrast(row)}",
-        "Verdict": row["verdict"],
-    }
-    for claim, (_, row) in zip(CLAIMS, findings.iterrows(), strict=True)
-]
-page.table(pd.DataFrame(rows), "The published claims, in the order of the chapters.")
+findings = Findings(page.run)
+findings.write()
+page.table(findings.table(), "The published claims, in the order of the chapters.")
 
 # %% [markdown]
 # ## What the verdicts mean
@@ -59,24 +45,11 @@ page.table(pd.DataFrame(rows), "The published claims, in the order of the chapte
 # ## How this book was made
 
 # %%
-about = page.provenance
-facts = {
-    key.replace("_", " ").capitalize(): about[key]
-    for key in ("seed", "resamples", "device", "precision", "corpus_hash")
-}
-facts |= {"Encoders": ", ".join(about["models"]), "Software": ", ".join(map(" ".join, about["versions"].items()))}
-page.table(
-    pd.DataFrame(facts.items(), columns=["Setting", "Value"]), "Provenance. Every figure is in results/metrics.csv."
-)
+page.table(findings.settings(), "Provenance. Every figure is in results/metrics.csv.")
 
 # %% tags=["answer"]
-tally = (
-    findings["verdict"]
-    .value_counts()
-    .reindex(["supported", "contradicted", "inconclusive", "not testable"], fill_value=0)
-)
+supported, contradicted, inconclusive, untestable = findings.tally
 page.answer(
-    f"Of {counted(len(findings), 'published claim')}, "
-    f"this collection supports {tally['supported']} and contradicts {tally['contradicted']}.",
-    f"It leaves {tally['inconclusive']} inconclusive, and cannot test {tally['not testable']}.",
+    f"Of {counted(findings.tally.sum(), 'claim')}, this collection supports {supported} and contradicts {contradicted}.",
+    f"It leaves {inconclusive} inconclusive, and cannot test {untestable}.",
 )

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from minhwa_lib.features.store import Arrays
 from minhwa_lib.features.encoders import Grid
+from minhwa_lib.features.store import Arrays
 
 TOP_SHARE = 20 / 196  # the paper's twenty patches
 

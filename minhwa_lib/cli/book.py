@@ -69,4 +69,7 @@ def encode(
     if not paintings_only:
         Captions(corpus, encoders).encode()
     crops = 0 if paintings_only else len(corpus.crops)
-    typer.echo(f"Encoded {counted(len(corpus), 'painting')} and {counted(crops, 'crop')}; skipped {len(corpus.skipped):,}.", err=True)
+    typer.echo(
+        f"Encoded {counted(len(corpus), 'painting')} and {counted(crops, 'crop')}; skipped {len(corpus.skipped):,}.",
+        err=True,
+    )

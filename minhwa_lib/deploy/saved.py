@@ -13,8 +13,8 @@ from minhwa_lib._util.files import write_bytes, write_text
 from minhwa_lib.features.choice import Encoders, PatchEncoderChoice
 from minhwa_lib.features.runtime import Runtime
 from minhwa_lib.features.siglip import SIGLIP, Siglip
-from minhwa_lib.features.text import TextEncoder
 from minhwa_lib.features.store import Arrays, checksum
+from minhwa_lib.features.text import TextEncoder
 
 FORMAT = 2
 Reliability = Literal["validated", "unreliable", "unvalidated"]

@@ -45,6 +45,8 @@ class FinalModels:
         What `predict` and `search` read.
     summary
         How well each classifier did out of fold.
+    unreliable
+        The labels that lost most of their lead over chance in other collections.
 
     Examples
     --------
@@ -70,6 +72,7 @@ class FinalModels:
         labels = [label for label in study.corpus.labels if not study.lacks("P1", label=label)]
         models = [Blend()] if study.lacks("captions") else [Blend(), Blend().without_captions()]
         self.summary = pd.DataFrame([self._add_classifier(model, label) for label in labels for model in models])
+        self.unreliable = list(dict.fromkeys(c.label for c in description.classifiers if c.reliability == "unreliable"))
         if not study.lacks("objects"):
             self._add_detector()
 

@@ -1,14 +1,22 @@
 """What is wrong with a collection and what the book can do with it, found without loading a model."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
+
 from minhwa_lib._util.errors import InputError
+from minhwa_lib._util.progress import run_all
+from minhwa_lib.analysis.claims import declarations
+from minhwa_lib.corpus.cells import sample
 from minhwa_lib.corpus.corpus import Corpus
-from minhwa_lib.corpus.images import ImageError, clip_box, verify
+from minhwa_lib.corpus.images import ImageError, Picture, clip_box, verify
 from minhwa_lib.corpus.loading import read_corpus
-from minhwa_lib.protocols.needs import CHAPTER_NEEDS, MIN_WORKS_PER_CLASS, unmet
+from minhwa_lib.corpus.usable import without_tiny_crops, without_unreadable
+from minhwa_lib.ingest.doubts import doubts
+from minhwa_lib.protocols.design import Design
+from minhwa_lib.protocols.needs import lacks
+from minhwa_lib.protocols.splits import MIN_WORKS
 
 # Measured on two CPU cores.
 ENCODINGS_PER_SECOND = 20
@@ -23,20 +31,27 @@ def _size_or_cause(file: Path) -> tuple[int, int] | str:
         return str(error)
 
 
-def _unreadable(corpus: Corpus) -> tuple[list[str], list[str]]:
-    """One line for each painting, and for each crop, that a build would skip."""
-    files = list(dict.fromkeys(picture.file for picture in (*corpus.pictures, *corpus.crops["picture"])))
-    with ThreadPoolExecutor(4) as pool:
-        sizes = dict(zip(files, pool.map(_size_or_cause, files), strict=True))
-    found: tuple[list[str], list[str]] = [], []
-    for lines, table in zip(found, (corpus.paintings, corpus.crops), strict=True):
-        for name, picture in zip(table["id"], table["picture"], strict=True):
-            size = sizes[picture.file]
-            if isinstance(size, str):
-                lines.append(f"{name}: {picture.file}: {size}")
-            elif clip_box(picture.box, *size) is None:
-                lines.append(f"{name}: {picture.file}: the box lies outside the image, which is {size[0]} x {size[1]}")
-    return found
+def _unreadable(corpus: Corpus) -> dict[Picture, str]:
+    """The cause for each painting and crop that a build would skip."""
+    pictures = [*corpus.pictures, *corpus.crops["picture"]]
+    files = list(dict.fromkeys(picture.file for picture in pictures))
+    sizes = dict(zip(files, run_all(_size_or_cause, files), strict=True))
+    causes = {}
+    for picture in pictures:
+        size = sizes[picture.file]
+        if isinstance(size, str):
+            causes[picture] = size
+        elif clip_box(picture.box, *size) is None:
+            causes[picture] = f"the box lies outside the image, which is {size[0]} x {size[1]}"
+    return causes
+
+
+def _describe_chapters(corpus: Corpus) -> Iterator[str]:
+    """By the rule that the chapters use. Only a build finds duplicates, so here each row counts as a work."""
+    design = Design(corpus, duplicates=np.empty((0, 2), int))
+    for chapter, declared in declarations().items():
+        reason = lacks(design, declared.needs)
+        yield f"  {chapter:<14} {f'no. {reason}' if reason else 'yes'}"
 
 
 def _describe_labels(corpus: Corpus) -> Iterator[str]:
@@ -44,14 +59,10 @@ def _describe_labels(corpus: Corpus) -> Iterator[str]:
         values = corpus.labels[name]
         counts = values[values != ""].value_counts()
         yield f"  {name} ({label.kind}): {len(counts)} classes; {len(values) - counts.sum():,} paintings have none"
-        if small := list(counts.index[counts < MIN_WORKS_PER_CLASS]):
-            yield f"    too small to split, with under {MIN_WORKS_PER_CLASS} works: {sample(small)}"
+        if small := list(counts.index[counts < MIN_WORKS]):
+            yield f"    too small to split, with under {MIN_WORKS} works: {sample(small, 12)}"
         if label.order and (unplaced := [value for value in counts.index if value not in label.order]):
-            yield f"    missing from `order`: {sample(unplaced)}"
-
-
-def sample(names: list[str], most: int = 12) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+            yield f"    missing from `order`: {sample(unplaced, 12)}"
 
 
 def build_minutes(corpus: Corpus) -> int:
@@ -65,22 +76,29 @@ def check_manifest(path: Path) -> list[str]:
     corpus, problems = read_corpus(path.absolute())
     if corpus is None:
         raise InputError("\n".join(problems))
-    paintings, crops = _unreadable(corpus)
-    if len(paintings) == len(corpus) > 0:
+    causes = _unreadable(corpus)
+    unreadable = [
+        f"{name}: {picture.file}: {causes[picture]}"
+        for table in (corpus.paintings, corpus.crops)
+        for name, picture in zip(table["id"], table["picture"], strict=True)
+        if picture in causes
+    ]
+    usable = without_unreadable(without_tiny_crops(corpus), causes)
+    if len(corpus) and not len(usable):
         problems.append(f"{path}: no image can be read; paths are relative to the manifest, or set `image_folder`")
     if problems:
-        raise InputError("\n".join(problems + paintings + crops))
+        raise InputError("\n".join(problems + unreadable))
     sources = corpus.paintings["source"]
     lines = [
         f"{corpus.manifest.title}: {len(corpus):,} paintings, {len(corpus.crops):,} crops, "
         f"{sources[sources != ''].nunique()} sources, {len(corpus.captions.columns)} caption columns",
         *_describe_labels(corpus),
     ]
-    skipped = [*(f"{name}: {reason}" for name, reason in corpus.skipped.items()), *paintings, *crops]
-    lines += ["", f"A build will skip {len(skipped):,}:" if skipped else "No problems found."]
-    lines += [*(f"  {line}" for line in skipped), "", "Chapters:"]
-    for chapter in CHAPTER_NEEDS:
-        reasons = unmet(corpus, chapter)
-        lines.append(f"  {chapter:<14} {'no. ' + ' '.join(reasons) if reasons else 'yes'}")
+    skipped = [*(f"{name}: {reason}" for name, reason in corpus.skipped.items()), *unreadable]
+    if doubtful := doubts(corpus):
+        lines += ["", "Please check:", *(f"  {line}" for line in doubtful)]
+    if skipped or not doubtful:
+        lines += ["", f"A build will skip {len(skipped):,}:" if skipped else "No problems found."]
+    lines += [*(f"  {line}" for line in skipped), "", "Chapters:", *_describe_chapters(usable)]
     estimate = f"A first build takes roughly {build_minutes(corpus)} minutes on 2 CPU cores; a GPU is much faster."
     return [*lines, "", estimate]

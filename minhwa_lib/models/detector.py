@@ -10,14 +10,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from minhwa_lib._util.progress import chunks
-from minhwa_lib.models.head import Head, Prepared, Scaler
-from minhwa_lib.models.losses import Loss, asymmetric_loss
-from minhwa_lib.models.base import Inputs
 from minhwa_lib.features.encoders import Grid
 from minhwa_lib.features.store import Arrays
+from minhwa_lib.models.base import Inputs
+from minhwa_lib.models.head import Head, Prepared, Scaler
+from minhwa_lib.models.losses import Loss, asymmetric_loss
 from minhwa_lib.protocols.metrics import average_precision, pooled
-from minhwa_lib.protocols.splits import Split
-
 
 SEEN = 0.5  # the paper's threshold for saying that an object is there
 

@@ -7,11 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from minhwa_lib.models.base import Inputs
 from minhwa_lib.models.detector import GlobalDetector, normalised
 from minhwa_lib.models.head import Head, Prepared, Scaler
 from minhwa_lib.models.losses import Loss
-from minhwa_lib.models.base import Inputs
-from minhwa_lib.protocols.splits import Split
 
 PATCH_CODE = 64
 TAUGHT_PATCHES = 16

@@ -10,11 +10,11 @@ import torch
 from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
+from minhwa_lib._util.errors import InputError, suggest
 from minhwa_lib._util.progress import chunks
 from minhwa_lib.features.store import Arrays
-from minhwa_lib.models.losses import LOSSES, Loss, classification_loss
 from minhwa_lib.models.base import Inputs, Model
-from minhwa_lib._util.errors import InputError, suggest
+from minhwa_lib.models.losses import LOSSES, Loss, classification_loss
 from minhwa_lib.protocols.metrics import macro_f1
 from minhwa_lib.protocols.splits import Split
 

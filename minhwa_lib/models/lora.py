@@ -10,8 +10,8 @@ from torch import Tensor
 
 from minhwa_lib._util.errors import InputError
 from minhwa_lib.features.encoders import ImageEncoder
-from minhwa_lib.models.head import Head, Prepared, Scaler
 from minhwa_lib.models.base import Inputs
+from minhwa_lib.models.head import Head, Prepared, Scaler
 from minhwa_lib.protocols.splits import Split
 
 

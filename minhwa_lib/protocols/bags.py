@@ -37,6 +37,7 @@ class Bags:
         corpus = design.corpus
         self.design, self.name = design, name
         self.from_crops = len(corpus.crops) > 0
+        self.kind = "crop" if self.from_crops else "whole painting"
         if self.from_crops and corpus.manifest.crops:
             self.pictures, self.rows = list(corpus.crops["picture"]), corpus.crop_rows
             terms = design.vocabulary(name, corpus.crop_targets[name], corpus.manifest.crops.targets[name])

@@ -73,6 +73,10 @@ class Clusterings:
     def score(self, metric: str = "") -> Estimate:
         return over_seeds(self.by_seed(metric))
 
+    @property
+    def purity(self) -> float:
+        return self.score("purity").value
+
     def minus(self, other: Self, metric: str = "") -> Estimate:
         """The paired difference, over the seeds that both have."""
         ours, theirs = self.by_seed(metric), other.by_seed(metric)

@@ -80,7 +80,9 @@ class Chapter:
             cause = getattr(error, "strerror", None) or error
             raise InputError(f"{self.source}: {cause}; a chapter is a Jupytext script or a notebook") from None
         notebook.metadata = nbformat.from_dict(KERNEL)
-        cells = notebook.cells = [cell for cell in notebook.cells if cell not in tagged(notebook, "injected-parameters")]
+        cells = notebook.cells = [
+            cell for cell in notebook.cells if cell not in tagged(notebook, "injected-parameters")
+        ]
         if not (cells and cells[0].cell_type == "markdown" and cells[0].source.startswith("# ")):
             cells.insert(0, nbformat.v4.new_markdown_cell(f"# {self.name.replace('_', ' ').capitalize()}"))
         if not tagged(notebook, "parameters"):

@@ -21,7 +21,9 @@ def _citations() -> dict[str, tuple[str, str]]:
     """Authors and year, by key."""
     citations = {}
     for key, entry in parse_file(SHIPPED / "book" / "references.bib").entries.items():
-        first, *others = [" ".join(person.last_names).strip("{}") for person in entry.persons.get("author", [])] or [key]
+        first, *others = [" ".join(person.last_names).strip("{}") for person in entry.persons.get("author", [])] or [
+            key
+        ]
         citations[key] = first + " and others" * bool(others), entry.fields.get("year", "n.d.")
     return citations
 

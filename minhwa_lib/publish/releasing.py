@@ -53,7 +53,9 @@ def _write_counts(study: Study, folder: Path) -> None:
     labels = design.labels() if study.target else np.full(len(study.corpus), "all")
 
     def write(name: str, terms: Vocabulary, written: list[str], classes: np.ndarray) -> None:
-        shown = np.array([term for term in terms.frequent(range(len(classes))) if terms.names[term] == written[term]], int)
+        shown = np.array(
+            [term for term in terms.frequent(range(len(classes))) if terms.names[term] == written[term]], int
+        )
         counts = pd.DataFrame(terms.matrix(shown), columns=[written[term] for term in shown]).groupby(classes).sum()
         write_csv(counts.reset_index(names="(class)"), folder / f"{safe_name(name)}.csv")
 

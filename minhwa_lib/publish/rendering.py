@@ -12,9 +12,9 @@ import nbformat
 import pylopdf_fonts_ko
 import yaml
 
+from minhwa_lib._util.errors import ChapterError
 from minhwa_lib._util.resources import SHIPPED
 from minhwa_lib.corpus.manifest import Manifest
-from minhwa_lib._util.errors import ChapterError
 
 
 def _banner(manifest: Manifest) -> str:

@@ -1,5 +1,7 @@
 from . import figures as figures
 from .findings import Findings as Findings
+from .moves import accuracy_by_source as accuracy_by_source
+from .moves import fates as fates
 from .painters import PainterViews as PainterViews
 from .viewer.exhibition import Exhibition as Exhibition
 from .viewer.widget import Explorer as Explorer

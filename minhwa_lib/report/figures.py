@@ -115,8 +115,17 @@ def heat_map(shares: pd.DataFrame, xlabel: str = "", ylabel: str = "") -> Figure
 
     figure = Figure((min(WIDTH, 3.2 + 0.5 * shares.shape[1]), min(11, 1.7 + 0.29 * len(shares))))
     percentages = shares.map(lambda share: f"{100 * share:.0f}" if share >= 0.005 else "")
-    style = {"cmap": "Blues", "vmin": 0, "vmax": 1, "cbar": False, "fmt": "", "annot_kws": {"size": 8, "in_layout": False}}
-    axes = seaborn.heatmap(shares, annot=percentages if max(shares.shape) <= 30 else None, ax=figure.subplots(), **style)
+    style = {
+        "cmap": "Blues",
+        "vmin": 0,
+        "vmax": 1,
+        "cbar": False,
+        "fmt": "",
+        "annot_kws": {"size": 8, "in_layout": False},
+    }
+    axes = seaborn.heatmap(
+        shares, annot=percentages if max(shares.shape) <= 30 else None, ax=figure.subplots(), **style
+    )
     slanted = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
     axes.set_xticks(np.arange(shares.shape[1]) + 0.5, map(short, shares.columns), **slanted)
     axes.set_yticks(np.arange(len(shares)) + 0.5, map(short, shares.index), rotation=0)

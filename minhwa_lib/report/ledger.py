@@ -96,9 +96,11 @@ class Ledger:
         self._save()
         return pd.DataFrame([row | {"published": self._published(key)} for key, row in rows.items()])
 
-    def record(self, name: Name, metric: str, estimate: Estimate, baseline: str = "", claim: str = "") -> pd.DataFrame:
+    def record(
+        self, name: tuple[str, ...], metric: str, estimate: Estimate, baseline: str = "", claim: str = ""
+    ) -> pd.DataFrame:
         """File one estimate that was made elsewhere."""
-        return self.file([(name, baseline, metric, estimate)], claim)
+        return self.file([(Name(*name), baseline, metric, estimate)], claim)
 
     def keep(self, all_predictions: Iterable[Predictions]) -> None:
         """Write out-of-fold predictions."""

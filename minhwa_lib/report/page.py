@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
+from minhwa_lib._util.errors import UnsupportedError
 from minhwa_lib._util.files import replacing, safe_name, write_text
 from minhwa_lib._util.words import counted, short
 from minhwa_lib.analysis.claims import Declaration, declarations
@@ -114,6 +115,20 @@ class Page:
             for metric in metrics or [ours.default_metric]
         )
         return self.ledger.file(entries, claim, part)
+
+    def optional(self, wanted: bool | None, reason: str) -> None:
+        """Skip the rest of a slow cell unless it is wanted.
+
+        Parameters
+        ----------
+        wanted
+            None wants it on a CUDA GPU only.
+        reason
+            What to show in its place.
+        """
+        on_a_gpu = self.study.features.encoders.runtime.device.startswith("cuda")
+        if not (on_a_gpu if wanted is None else wanted):
+            raise UnsupportedError(reason)
 
     def say(self, *sentences: str) -> None:
         """Show a paragraph.

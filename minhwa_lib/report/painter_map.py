@@ -65,7 +65,10 @@ def painter_map(layouts: Mapping[str, pd.DataFrame], study: Study) -> str:
     def record(position: int) -> str:
         row, about = works["row"].iloc[position], {"painter": works["painter"].iloc[position]}
         if study.design.disclosure.showable[row]:
-            about |= {"title": records["name"][row] or records["id"][row], "caption": works["description"].iloc[position]}
+            about |= {
+                "title": records["name"][row] or records["id"][row],
+                "caption": works["description"].iloc[position],
+            }
             about["picture"] = _thumbnail(study.features.preview(row))
         return "<i" + "".join(f' data-{name}="{escape(value)}"' for name, value in about.items()) + "></i>"
 

@@ -66,7 +66,9 @@ class PainterViews:
         """A sentence on the works that are clustered, and one on each kind that is left out."""
         works, disclosure = self._painters.works, self._design.disclosure
         sizes = [f"{name} ({size:,})" for name, size in zip(works.names, np.bincount(works.truth), strict=True)]
-        sentences = [f"We group {counted(len(works.rows), 'work')} by {counted(len(sizes), 'painter')}: {listed(sizes)}."]
+        sentences = [
+            f"We group {counted(len(works.rows), 'work')} by {counted(len(sizes), 'painter')}: {listed(sizes)}."
+        ]
         if len(works.too_few):
             withheld = disclosure.withheld_cells(self._design.labels("artist"))
             few = [f"{name} ({size})" for name, size in works.too_few.items() if name not in withheld]
@@ -95,7 +97,9 @@ class PainterViews:
         ours = shares[title("best")]
         reading = f"Our recipe finds {ours.max():.0%} of each painter's works."
         if ours.nunique() > 1:
-            reading = f"Our recipe finds from {ours.min():.0%} of {ours.idxmin()} to {ours.max():.0%} of {ours.idxmax()}."
+            reading = (
+                f"Our recipe finds from {ours.min():.0%} of {ours.idxmin()} to {ours.max():.0%} of {ours.idxmax()}."
+            )
         self._page.figure(figures.heat_map(shares), f"Purity painter by painter, in percent. {reading}")
 
     def map(self, methods: Sequence[Clusterings]) -> None:

@@ -91,7 +91,9 @@ class Audit:
         written, masked = self._study.corpus.captions, self._study.captions.masked
         changed = (masked != written)[self._design.disclosure.showable]
         first = {field: rows.idxmax() for field, rows in changed.items() if rows.any()}
-        rows = [(field, short(written[field][row], 160), short(masked[field][row], 160)) for field, row in first.items()]
+        rows = [
+            (field, short(written[field][row], 160), short(masked[field][row], 160)) for field, row in first.items()
+        ]
         return pd.DataFrame(rows[:most], columns=["Field", "As written", "As the models read it"])
 
     def _words(self) -> dict[str, np.ndarray]:

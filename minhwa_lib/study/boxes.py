@@ -79,6 +79,7 @@ class BoxedObjects:
         self.located = ~np.isnan(self.crop_boxes[:, 0])
         self.crops, self.objects = np.nonzero(self._bags.truth & self.located[:, None])
         self.rows, self.boxes = self._bags.rows[self.crops], self.crop_boxes[self.crops]
+        self._scored = self._bags.scored[self.objects]
 
     def maps_in(self, maps: np.ndarray) -> np.ndarray:
         """Each pair's own map, from those of all paintings and objects."""
@@ -107,13 +108,22 @@ class BoxedObjects:
             "usual_place": self.usual_place(),
         }
 
+    def require_scored(self) -> None:
+        if not self._scored.any():
+            raise UnsupportedError("No crop of a common object has a place in its painting: give the crops a `box`.")
+
+    def sample(self, count: int) -> np.ndarray:
+        """Some scored pairs that may be shown, drawn at random."""
+        self.require_scored()
+        design = self._bags.design
+        allowed = np.flatnonzero(self._scored & design.disclosure.showable[self.rows])
+        return np.random.default_rng(design.seed).permutation(allowed)[:count]
+
     def agreement(self, model: str, maps: np.ndarray) -> Outcome:
         """IoU and pointing of one map per pair, over the objects seen in five works or more."""
         bags = self._bags
-        scored = bags.scored[self.objects]
-        if not scored.any():
-            raise UnsupportedError("No crop of a common object has a place in its painting: give the crops a `box`.")
+        self.require_scored()
         values = agreement(maps, self.boxes, self.rows * len(bags.objects) + self.objects)
         values |= {"rows": np.arange(len(self.rows)), "folds": bags.folds[self.crops]}
         name = Name(bags.name, "P1", model)
-        return self._grounding.fits.outcome(Outcome, name, values, groups=bags.groups[self.crops]).where(scored)
+        return self._grounding.fits.outcome(Outcome, name, values, groups=bags.groups[self.crops]).where(self._scored)

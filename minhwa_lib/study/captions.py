@@ -1,6 +1,6 @@
 """The captions of a corpus, masked and embedded."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 from minhwa_lib.corpus.corpus import Corpus
 from minhwa_lib.corpus.masking import masker_for
 from minhwa_lib.features.choice import Encoders
-from minhwa_lib.features.fields import FieldTexts
+from minhwa_lib.features.fields import LANGUAGES, FieldTexts
 
 
 class Captions:
@@ -40,6 +40,14 @@ class Captions:
         if key not in self._latest:
             self._latest = {key: self._texts[label].embed(self._encoders, languages)}
         return self._latest[key]
+
+    def ablations(self) -> Iterator[tuple[str, np.ndarray]]:
+        """The embeddings without each field, and in each language alone, where there are several."""
+        names, languages = self.written.names, self.written.languages
+        for position, name in enumerate(names if len(names) > 1 else []):
+            yield f"without {name}", np.delete(self.fields(), position, 1)
+        for language in languages if len(languages) > 1 else []:
+            yield f"{LANGUAGES[language]} only", self.fields(languages=[language])
 
     @cached_property
     def of_crops(self) -> FieldTexts:

@@ -50,7 +50,9 @@ def _encode_painted_over(encoder: ImageEncoder, previews: Features, rows: np.nda
 
     def encode(position: int) -> np.ndarray:
         image = Image.open(io.BytesIO(previews.one(rows[position]).tobytes())).convert("RGB")
-        pixels = [encoder.prepare(Decoded(painted_over(image, each), (0, 0, *image.size))) for each in kept[:, position]]
+        pixels = [
+            encoder.prepare(Decoded(painted_over(image, each), (0, 0, *image.size))) for each in kept[:, position]
+        ]
         found = [each["pooled"] for batch in chunks(pixels, encoder.batch_size) for each in encoder.finish(batch)]
         return unit(np.stack(found))
 
@@ -141,7 +143,11 @@ class Deletion:
         tested = np.concatenate([split.test for split in task.splits])
         rows = np.sort(random.permutation(tested)[:sample])
         evidence = study.grounding.evidence.aggregate[rows]
-        maps = {"evidence": evidence, "random_heads": self._untrained_maps(rows), "random": random.random(evidence.shape)}
+        maps = {
+            "evidence": evidence,
+            "random_heads": self._untrained_maps(rows),
+            "random": random.random(evidence.shape),
+        }
         kept = np.stack([keep_lowest(each, share) for each in maps.values() for share in removed])
         features = study.features
         images = cached(_encode_painted_over, features.encoders.image, features.previews, rows, kept)["image"]

@@ -44,6 +44,7 @@ class Eras:
         self._study, self.label = study, study.design.era
         self._eras = study.design.labels(self.label)
         self.classes = study.design.protocol("P1", self.label).classes
+        self.protocols = [name for name in ("P1", "P2", "P3") if not study.lacks(name, label=self.label)]
 
     def against(self, others: np.ndarray | pd.Series) -> pd.DataFrame:
         """How many works of each era have each of the other values."""

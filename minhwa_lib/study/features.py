@@ -59,7 +59,9 @@ class PictureFeatures:
         paintings = corpus.pictures
         details = list(corpus.crops["picture"]) if crops else []
         image, patch = self.encoders.image, self.encoders.patch
-        extract([(Preview(), paintings), (Extent(), details), (image, paintings), (patch, paintings + details)], executor)
+        extract(
+            [(Preview(), paintings), (Extent(), details), (image, paintings), (patch, paintings + details)], executor
+        )
 
     @cached_property
     def image(self) -> np.ndarray:

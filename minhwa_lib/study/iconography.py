@@ -9,7 +9,7 @@ from minhwa_lib._util.errors import UnsupportedError
 from minhwa_lib.analysis.profiles import class_profiles, mantel, pair_matrices, top_by_lift
 from minhwa_lib.models.detector import SEEN
 from minhwa_lib.protocols.bootstrap import Estimate
-from minhwa_lib.protocols.outcomes import Predictions
+from minhwa_lib.protocols.outcomes import Name, Predictions
 from minhwa_lib.study.study import Study
 
 MOST_SHOWN = 16
@@ -18,6 +18,7 @@ MOST_SHOWN = 16
 class Resemblance(NamedTuple):
     """For each pair of classes, how often they are `confused` and how `alike` their objects are, by its `origin`."""
 
+    name: Name
     confused: np.ndarray
     alike: np.ndarray
     origin: str
@@ -109,4 +110,5 @@ class Iconography:
             raise UnsupportedError("The test needs four classes with objects, and some mistakes.")
         pairs = np.triu_indices(len(alike), 1)
         partial = mantel(confused, alike, sizes, seed=design.seed)
-        return Resemblance(confused[pairs], alike[pairs], origin, plain, partial)
+        name = found.name._replace(model="confusion")
+        return Resemblance(name, confused[pairs], alike[pairs], origin, plain, partial)

@@ -38,6 +38,8 @@ class Painters:
     2
     """
 
+    paper_blocks = PAPER_BLOCKS
+
     def __init__(self, study: Study, only: Collection[str] = (), variant: str = "") -> None:
         study.require("painters")
         self.study, self._variant = study, variant

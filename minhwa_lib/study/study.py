@@ -151,6 +151,16 @@ class Study:
         models = models or (ImageOnly(), TextOnly(), Concatenation(), CrossAttention(), Blend())
         return [model for model in models if not self.lacks(*needs_of(model))]
 
+    def travelling(self, *labels: str) -> list[str]:
+        """The labels that can be tested in other collections than the largest.
+
+        Parameters
+        ----------
+        *labels
+            Those to choose among.
+        """
+        return [label for label in labels if label and not self.lacks("P3", label=label)]
+
     def classify(
         self, model: Any, label: str = "", protocol: str = "P1", *, variant: str = "", fields: np.ndarray | None = None
     ) -> Predictions:
