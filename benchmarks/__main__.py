@@ -13,7 +13,8 @@ if __name__ == "__main__":
     parser.add_argument("--only", nargs="+", choices=NAMES, default=NAMES)
     arguments = parser.parse_args()
     study = Study(arguments.manifest)
-    print(f"{study.corpus.manifest.title}, on {study.runtime.device} in {study.runtime.precision}")
+    runtime = study.features.encoders.runtime
+    print(f"{study.corpus.manifest.title}, on {runtime.device} in {runtime.precision}")
     print(f"{'':<44}{'minhwa':>11}{'peer':>11}{'ratio':>9}")
     for name in arguments.only:
         import_module(f"benchmarks.{name}").main(study)

@@ -6,7 +6,7 @@ import torch
 
 from benchmarks.timing import report, timed
 from minhwa_lib.analysis.faithfulness import perturbation_curves
-from minhwa_lib.study.perturbation import surrogates
+from minhwa_lib.study.deletion import surrogates
 
 
 class OnStandardTokens(torch.nn.Module):
@@ -21,10 +21,10 @@ class OnStandardTokens(torch.nn.Module):
 
 
 def main(study):
-    task, surrogate = study.protocol(), surrogates(study)[0].cpu().eval()
+    task, surrogate = study.design.protocol(), surrogates(study)[0].cpu().eval()
     rows = task.splits[0].test[:32]
-    tokens, truth = study.tokens[rows], task.truth[rows]
-    scores = np.random.default_rng(0).permuted(np.tile(np.arange(196.0), (len(rows), 1)), axis=1)
+    tokens, truth = study.features.tokens[rows], task.truth[rows]
+    scores = np.random.default_rng(0).permuted(np.tile(np.arange(tokens.shape[1], dtype=float), (len(rows), 1)), axis=1)
     standard = surrogate.scalers["patches"](tokens).numpy()[:, None]
     metric = quantus.PixelFlipping(
         features_in_step=tokens.shape[2], perturb_baseline=0.0, normalise=False, disable_warnings=True

@@ -10,10 +10,11 @@ import transformers
 from PIL import Image
 
 from benchmarks.timing import empty_cache, report, timed
+from minhwa_lib._util.progress import CORES
 from minhwa_lib.corpus.images import Picture, load_picture
-from minhwa_lib.features.checkpoints import SIGLIP
-from minhwa_lib.features.extraction import Features, extract, unit
-from minhwa_lib.features.runtime import CORES
+from minhwa_lib.features.extraction import Features, extract
+from minhwa_lib.features.siglip import SIGLIP
+from minhwa_lib.features.store import unit
 
 
 class Files(torch.utils.data.Dataset):
@@ -27,9 +28,9 @@ class Files(torch.utils.data.Dataset):
         return self.transform(Image.open(self.pictures[row].file).convert("RGB"))
 
 
-def peers(study):
-    clip, _, crop = open_clip.create_model_and_transforms(f"local-dir:{study.clip.checkpoint.folder}")
-    siglip = transformers.SiglipModel.from_pretrained(study.siglip.checkpoint.folder).eval()
+def peers(encoders):
+    clip, _, crop = open_clip.create_model_and_transforms(f"local-dir:{encoders.image.checkpoint.folder}")
+    siglip = transformers.SiglipModel.from_pretrained(encoders.multilingual.checkpoint.folder).eval()
     squash = open_clip.image_transform(224, False, 0.5, 0.5, resize_mode="squash", interpolation="bilinear")
     tokenizer = transformers.AutoTokenizer.from_pretrained(SIGLIP)
 
@@ -45,8 +46,8 @@ def peers(study):
 
     clip.eval()
     images = {
-        "CLIP": (study.clip, crop, lambda pixels: {"pooled": clip.encode_image(pixels)}),
-        "SigLIP2": (study.siglip, squash, siglip_image),
+        "CLIP": (encoders.image, crop, lambda pixels: {"pooled": clip.encode_image(pixels)}),
+        "SigLIP2": (encoders.multilingual, squash, siglip_image),
     }
     return images, {"en": lambda texts: clip.encode_text(open_clip.tokenize(texts)), "ko": siglip_text}
 
@@ -86,9 +87,10 @@ def compare_captions(name, texts, encoder, network):
 
 @torch.inference_mode()
 def main(study):
-    images, texts = peers(study)
+    encoders = study.features.encoders
+    images, texts = peers(encoders)
     random = np.random.default_rng(0)
-    pictures = [Picture(study.corpus.pictures[row].file) for row in random.permutation(len(study))[:96]]
+    pictures = [Picture(study.corpus.pictures[row].file) for row in random.permutation(len(study.corpus))[:96]]
     with tempfile.TemporaryDirectory() as folder:
         large = [Picture(Path(folder, f"{number}.jpg")) for number in range(32)]
         for source, target in zip(pictures, large, strict=False):
@@ -101,8 +103,8 @@ def main(study):
         for name, peer in images.items():
             compare_images(f"{name}, {len(pictures)} images", pictures, *peer)
             compare_images(f"{name}, {len(large)} JPEGs of 4,000 px", large, *peer)
-    captions = [text for text in dict.fromkeys(study.masked().to_numpy().ravel()) if text]
+    captions = [text for text in dict.fromkeys(study.captions.masked.to_numpy().ravel()) if text]
     for language, name in (("en", "CLIP"), ("ko", "SigLIP2")):
         fitting = [text for text in captions if language == "ko" or text.isascii()]
         sample = [fitting[row] for row in random.permutation(len(fitting))[:192]]
-        compare_captions(f"{name}, {len(sample)} captions", sample, study.text_encoders[language], texts[language])
+        compare_captions(f"{name}, {len(sample)} captions", sample, encoders.reader_of(language), texts[language])

@@ -8,13 +8,10 @@ from torch import nn
 from torch.utils.data import DataLoader, TensorDataset
 
 from benchmarks.timing import report, timed
-from minhwa_lib.models.fusion import Concatenation
+from minhwa_lib.models import Concatenation, ImageOnly, TextOnly
+from minhwa_lib.models.validation import cross_validate
 
 EPOCHS = 20
-
-
-class FixedEpochs(Concatenation):
-    epochs = patience = EPOCHS
 
 
 def plain_loop(features, truth, split, classes):
@@ -40,8 +37,8 @@ def plain_loop(features, truth, split, classes):
 
 
 def main(study):
-    task = study.protocol()
-    heads = [study.inputs(model) for model in study.models if model in ("image", "text", "concat")]
+    task = study.design.protocol()
+    heads = [study.fits.inputs(model) for model in study.supported(ImageOnly(), TextOnly(), Concatenation())]
 
     def score(outputs):
         tests = [split.test for split in task.splits] * len(heads)
@@ -53,10 +50,8 @@ def main(study):
         )
 
     def ours():
-        fits = (
-            study.fit(FixedEpochs, [(each, task.truth)] * len(task.splits), task.splits, len(task.classes))
-            for each in heads
-        )
+        model = study.fits.placed(Concatenation(epochs=EPOCHS, patience=EPOCHS))
+        fits = (cross_validate(model, [(each, task.truth)] * len(task.splits), task.splits) for each in heads)
         return [outputs["probabilities"] for folds in fits for _, outputs in folds]
 
     def theirs():

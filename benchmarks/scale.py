@@ -14,10 +14,6 @@ from minhwa_lib.protocols.duplicates import nearest_neighbours
 from minhwa_lib.protocols.splits import deal, make_protocol
 
 
-class TenEpochs(Concatenation):
-    epochs = patience = 10
-
-
 def stages(size):
     random, groups = np.random.default_rng(0), np.arange(size)
     truth = random.zipf(1.5, size) % 16
@@ -30,14 +26,16 @@ def stages(size):
     task = make_protocol("P1", labels, sources, groups, deal(groups, [labels], 5, 0), 0)
     hot, objects = truth[:, None] == np.arange(16), random.random((size, 60)) < 1 / 60
 
-    def one_fold(kind, reads):
-        return cross_validate(lambda: kind(16), [(reads, task.truth)], task.splits[:1])
+    def one_fold(model, reads):
+        return cross_validate(model, [(reads, task.truth)], task.splits[:1])
 
     return {
         "folds": lambda: make_protocol("P1", labels, sources, groups, deal(groups, [labels], 5, 0), 0),
         "nearest neighbours": lambda: nearest_neighbours(inputs["image"], 4),
-        "concatenation, one fold": lambda: one_fold(TenEpochs, {name: inputs[name] for name in ("image", "text")}),
-        "best, one fold": lambda: one_fold(Blend, inputs | {"groups": groups}),
+        "concatenation, one fold": lambda: one_fold(
+            Concatenation(epochs=10, patience=10), {name: inputs[name] for name in ("image", "text")}
+        ),
+        "best, one fold": lambda: one_fold(Blend(), inputs | {"groups": groups}),
         "bootstrap of F1": lambda: bootstrap(metrics.f1(hot, np.roll(hot, 1, 0), groups), groups),
         "bootstrap of AP": lambda: bootstrap(
             metrics.average_precision(objects, inputs["image"][:, :60], groups, True), groups

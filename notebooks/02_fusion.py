@@ -190,7 +190,8 @@ page.results(page.differences((each, p1[rival]) for each in tried), "Other losse
 # %%
 page.optional(
     lora,
-    "LoRA did not run in this build. It runs by default on a GPU; on a CPU it takes hours, and `-p lora true` turns it on.",
+    "LoRA did not run in this build. It runs by default on a GPU; "
+    "on a CPU it takes hours, and `-p lora true` turns it on.",
 )
 adapted = Lora(encoder=study.features.encoders.image, epochs=lora_epochs)
 labels = list(filter(None, [study.target, study.design.era]))

@@ -28,8 +28,8 @@ symbols, answers = Symbols(study), {}
 # ## Four ways to ground a genre model
 #
 # If symbols decided the genre, handing a model the evidence should help it. The baseline is a mixture of experts on
-# the patch encoder: one reads the whole canvas, one the patches, one the captions, and each genre learns whom to trust. The paper
-# tries two gentle changes and two forceful ones.
+# the patch encoder: one reads the whole canvas, one the patches, one the captions, and each genre learns whom to
+# trust. The paper tries two gentle changes and two forceful ones.
 #
 # | Variant | What changes |
 # |---|---|

@@ -48,9 +48,9 @@ chances = [found[protocol, image].chance() for protocol in eras.protocols]
 page.plot(page.scores([*found.values(), *chances]), f"Predicting {era}.")
 
 # %%
-mixed, chance = found["P1", image].score().value, 1 / len(eras.classes)
+score, chance = found["P1", image].score().value, 1 / len(eras.classes)
 answers = {
-    "mixed": f"From the image, {era} scores {mixed:.3f} macro-F1 when the sources are mixed, where chance is {chance:.3f}.",
+    "mixed": f"From the image, {era} scores {score:.3f} macro-F1 with the sources mixed; chance is {chance:.3f}.",
     "moved": f"There is no telling whether that is time or the collection's own look. {study.lacks('P3', label=era)}",
 }
 

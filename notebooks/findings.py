@@ -9,7 +9,7 @@ public = False
 
 # %%
 from minhwa_lib import open_chapter
-from minhwa_lib.report import Findings, counted
+from minhwa_lib.report import Findings
 
 page = open_chapter("findings", globals())
 
@@ -50,6 +50,6 @@ page.table(findings.settings(), "Provenance. Every figure is in results/metrics.
 # %% tags=["answer"]
 supported, contradicted, inconclusive, untestable = findings.tally
 page.answer(
-    f"Of {counted(findings.tally.sum(), 'claim')}, this collection supports {supported} and contradicts {contradicted}.",
+    f"Of {findings.tally.sum()} claims, this collection supports {supported} and contradicts {contradicted}.",
     f"It leaves {inconclusive} inconclusive, and cannot test {untestable}.",
 )

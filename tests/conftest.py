@@ -19,6 +19,7 @@ def cache(tmp_path_factory):
     folder = os.environ.get("MINHWA_TEST_CACHE") or tmp_path_factory.mktemp("cache")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MINHWA_CACHE", str(folder))
+        patch.setenv("JUPYTER_DATA_DIR", str(tmp_path_factory.mktemp("jupyter")))  # where notebooks are trusted
         yield Path(folder)
 
 

@@ -18,9 +18,10 @@ from minhwa_lib.features.descriptors import Descriptors, describe
 from minhwa_lib.features.extraction import Features
 from minhwa_lib.models import clustering
 from minhwa_lib.protocols.clusterings import Clusterings, over_seeds, purity
+from minhwa_lib.protocols.design import Design
 from minhwa_lib.protocols.outcomes import Name
 from minhwa_lib.report import painter_map
-from minhwa_lib.report.painters import follows_what, published_tables, show_centres, who_takes_part
+from minhwa_lib.report.painters import PainterViews, follows_what, published_tables
 from minhwa_lib.study.painters import BEST_BLOCKS, PAPER_BLOCKS, Painters
 
 
@@ -33,19 +34,27 @@ def clusterings(truth, *clusters):
     return Clusterings(Name("artist", "P1", "paper"), np.array(truth), {"clusters": np.array(clusters)})
 
 
-def painters_of(names, groups=None, **labels):
-    """Painters whose works lie in one tight blob each, in every block."""
-    paintings, ids = pd.DataFrame({"artist": names}), np.array([f"w{row}" for row in range(len(names))])
+def study_of(names, groups=None, hidden=(), **labels):
+    ids = [f"w{row}" for row in range(len(names))]
+    paintings = pd.DataFrame({"id": ids, "name": "", "artist": names, "source": "", "group": ""})
+    paintings["redistributable"] = ~paintings["id"].isin(hidden)
     manifest = SimpleNamespace(labels=dict.fromkeys(labels, SimpleNamespace(kind="content")))
     corpus = SimpleNamespace(paintings=paintings, labels=pd.DataFrame(labels), manifest=manifest)
-    groups = np.arange(len(names)) if groups is None else np.array(groups)
-    painters = Painters(SimpleNamespace(corpus=corpus, groups=groups, ids=ids, seed=0, sources=np.full(len(ids), "")))
+    design = Design(corpus, np.reshape(groups or [], (-1, 2)).astype(int), public=True)
+    features = SimpleNamespace(preview=lambda row: Image.new("RGB", (300, 900)))
+    return SimpleNamespace(corpus=corpus, design=design, features=features, require=len)
+
+
+def painters_of(*arguments, **options):
+    """Painters whose works lie in one tight blob each, in every block."""
+    painters = Painters(study_of(*arguments, **options))
+    truth = painters.works.truth
     random = np.random.default_rng(0)
     painters.blocks = {
-        block: 10 * np.eye(6)[painters.truth] @ random.normal(size=(6, 8)) + random.normal(size=(len(painters), 8))
+        block: 10 * np.eye(6)[truth] @ random.normal(size=(6, 8)) + random.normal(size=(len(truth), 8))
         for block in (*PAPER_BLOCKS, *BEST_BLOCKS)
     }
-    painters.descriptions = pd.DataFrame({"subject": "plants", "description": ["a peony"] * len(painters)})
+    painters.descriptions = pd.DataFrame({"subject": "plants", "description": ["a peony"] * len(truth)})
     return painters
 
 
@@ -127,23 +136,19 @@ def test_the_graph_method_separates_rings():
 
 def test_a_seed_gives_one_map_whatever_runs_beside_it():
     features = np.random.default_rng(0).normal(size=(60, 5))
-    alone, together = (
-        clustering.each_seed(lambda seed: clustering.cluster_map(features, 2, seed), seeds) for seeds in ([1], [0, 1])
-    )
+    alone, together = (clustering.each_seed(clustering.cluster_map, seeds, features, 2) for seeds in ([1], [0, 1]))
     assert all(np.array_equal(alone[name][0], together[name][1]) for name in alone)
     assert not np.array_equal(*together["points"])
 
 
 def test_small_painters_repeats_and_unnamed_works_are_left_out_and_named():
-    names = ["b"] * 21 + ["A"] * 20 + ["C"] * 20 + [""] * 2
-    groups = np.arange(len(names))
-    groups[[1, 42]] = 0, 41
-    painters = painters_of(names, groups)
-    assert (painters.names, np.bincount(painters.truth).tolist()) == (["A", "b"], [20, 20])
-    assert painters.obstacle is None
-    assert "two named painters" in painters.later_half().obstacle
-    assert who_takes_part(painters, painters.study.ids != "w62")[1:] == [
-        "We leave out 1 painter with fewer than 20 works: C (19).",
+    names = ["b"] * 21 + ["A"] * 20 + ["C"] * 20 + [""] * 2 + ["Private"]
+    painters = painters_of(names, [(0, 1), (41, 42)], hidden=["w62", "w63"])
+    assert (painters.works.names, np.bincount(painters.works.truth).tolist()) == (["A", "b"], [20, 20])
+    with pytest.raises(InputError, match="no later half"):
+        painters.later_half()
+    assert PainterViews(None, painters).participants()[1:] == [
+        "We leave out 2 painters with fewer than 20 works: C (19) and 1 more.",
         "We leave out 2 records with no named painter: w61 and 1 more.",
         "We leave out 2 records of a work already counted: w1 and w42.",
     ]
@@ -152,13 +157,13 @@ def test_small_painters_repeats_and_unnamed_works_are_left_out_and_named():
 @pytest.mark.parametrize("model", ["paper", "best"])
 def test_planted_painters_are_found_without_reading_their_names(model):
     painters, blind = (painters_of(["A", "B", "C"] * 20) for _ in range(2))
-    blind.truth = np.sort(blind.truth)
-    found = painters.cluster(model, 2)
+    blind.works.truth = np.sort(blind.works.truth)
+    found = getattr(painters, model)(2)
     assert found.score("ari").value == 1
-    assert np.array_equal(blind.cluster(model, 3).values["clusters"][:2], found.values["clusters"])
+    assert np.array_equal(getattr(blind, model)(3).values["clusters"][:2], found.values["clusters"])
     assert painters.placed(found).eval("painter == leader").all()
     with pytest.raises(InputError, match="two or more seeds"):
-        painters.cluster(model, 1)
+        getattr(painters, model)(1)
 
 
 def test_the_probe_is_tested_on_unseen_works():
@@ -196,8 +201,9 @@ def works():
 
 def test_the_map_escapes_text_and_hides_what_may_not_be_shown(works, monkeypatch):
     def draw():
-        titles, showable, tags = ["secret", "<b>", "c"], np.array([False, True, True]), []
-        markup = painter_map.painter_map({"Ours": works}, titles, lambda _: Image.new("RGB", (300, 900)), showable)
+        study, tags = study_of(list(works["painter"]), hidden=["w0"]), []
+        study.corpus.paintings["name"] = ["secret", "<b>", "c"]
+        markup = painter_map.painter_map({"Ours": works}, study)
         parser = HTMLParser()
         parser.handle_starttag = lambda tag, attributes: tags.append({"tag": tag, **dict(attributes)})
         parser.feed(markup)
@@ -214,8 +220,9 @@ def test_the_map_escapes_text_and_hides_what_may_not_be_shown(works, monkeypatch
 
 def test_a_centre_is_shown_by_its_nearest_showable_work(works):
     shown = []
-    page = SimpleNamespace(showable=np.array([False, True, True]), gallery=lambda *given: shown.append(given))
-    show_centres(page, works, "best")
-    ((rows, _, caption),) = shown
-    assert list(rows) == [2]
+    page = SimpleNamespace(gallery=lambda *given: shown.append(given))
+    painters = SimpleNamespace(study=study_of(list(works["painter"]), hidden=["w0"]), placed=lambda found: works)
+    PainterViews(page, painters).centres(clusterings([0], [0]))
+    (right, *_), (wrong, _, caption) = shown
+    assert (list(right), list(wrong)) == ([], [2])
     assert "wrong" in caption

@@ -3,13 +3,16 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from PIL import Image
 
 from minhwa_lib._util.errors import InputError
 from minhwa_lib.corpus.loading import load_corpus
 from minhwa_lib.ingest.check import check_manifest
-from minhwa_lib.protocols.needs import CHAPTER_NEEDS, era_label, missing, unmet
+from minhwa_lib.protocols.bags import Bags
+from minhwa_lib.protocols.design import Design
+from minhwa_lib.protocols.needs import lacks
 
 KEYS = {
     "source": "museum",
@@ -49,14 +52,48 @@ def manifest(tmp_path):
     ],
 )
 def test_chapters_that_cannot_run(manifest, changes, chapters):
-    corpus = load_corpus(manifest(**changes))
-    assert {chapter for chapter in CHAPTER_NEEDS if unmet(corpus, chapter)} == chapters
-    assert "`crops`" in missing(corpus, "crops")
+    report = check_manifest(manifest(**changes))
+    assert {line.split()[0] for line in report if " no. " in line} == chapters
+    assert "`crops`" in lacks(design_of(manifest(**changes)), ["crops"])
+
+
+def design_of(manifest):
+    return Design(load_corpus(manifest), np.empty((0, 2), int))
 
 
 def test_the_era_is_the_ordered_style_and_never_the_target(manifest):
-    assert era_label(load_corpus(manifest())) == "era"
-    assert era_label(load_corpus(manifest(labels="{era: {kind: style, order: [e0]}, ink: {kind: style}}"))) == "ink"
+    assert design_of(manifest()).era == "era"
+    assert design_of(manifest(labels="{era: {kind: style, order: [e0]}, ink: {kind: style}}")).era == "ink"
+
+
+def test_check_counts_works_and_readable_pictures_as_the_chapters_do(manifest, tmp_path):
+    def fusion(**changes):
+        return next(line for line in check_manifest(manifest(**changes)) if line.startswith("  fusion"))
+
+    assert fusion().endswith("yes")
+    assert "5 or more distinct works" in fusion(group="era")
+    for number in range(1, 33, 2):
+        (tmp_path / f"{number}.jpg").unlink()
+    assert "5 or more distinct works" in fusion()
+
+
+def test_a_collection_with_several_sources_is_never_told_to_add_a_second(manifest):
+    assert "two or more sources" in lacks(design_of(manifest(source=None)), ["P3"])
+    assert "both in the largest source and in the rest" in lacks(design_of(manifest(source="donor")), ["P3"])
+
+
+def test_rare_text_of_closed_records_is_withheld_by_one_rule(manifest):
+    corpus = load_corpus(manifest())
+    corpus.inventory.loc[[0, 1, 2, 3], "objects"] = "pine; four"
+    corpus.inventory.loc[[4, 5, 6, 7, 8], "objects"] = "five"
+    corpus.inventory.loc[[10, 11, 12, 13, 14], "objects"] = "copies"
+    corpus.inventory.loc[9, "objects"] = "open"
+    corpus.paintings.loc[9, "redistributable"] = True
+    public, private = (Design(corpus, np.array([[10, 11]]), public=each) for each in (True, False))
+    assert private.inventory("objects").names == ["copies", "five", "four", "open", "pine"]
+    assert public.inventory("objects").names == ["withheld objects 0", "five", "withheld objects 2", "open", "pine"]
+    assert Bags(public, "objects").terms.names == public.inventory("objects").names
+    assert public.disclosure.withheld_cells(corpus.catalogue["donor"]) == {"solo1"}
 
 
 def test_the_report_lists_what_a_build_would_skip(manifest, tmp_path):
@@ -65,7 +102,7 @@ def test_the_report_lists_what_a_build_would_skip(manifest, tmp_path):
     (tmp_path / "c.csv").write_text("of,x,y,w,h,what\n3.jpg,40,0,9,9,pine\n")
     crops = "{catalogue: c.csv, painting: of, box: [x, y, w, h], targets: {objects: what}}"
     report = "\n".join(check_manifest(manifest(crops=crops, source=None)))
-    for text in ("skip 3", "No such file", "truncated", "outside the image", "`order`: e2", "add `source", "roughly"):
+    for text in ("skip 3", "No such file", "truncated", "outside the image", "`order`: 'e2'", "add `source", "roughly"):
         assert text in report
 
 

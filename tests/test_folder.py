@@ -1,3 +1,5 @@
+import json
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -6,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from minhwa_lib import InputError
-from minhwa_lib._util.files import write_csv
+from minhwa_lib._util.files import read_csv, safe_name, write_csv
 from minhwa_lib.publish.run_folder import RunFolder
 
 
@@ -33,6 +35,42 @@ def test_a_build_replaces_its_own_files_and_no_others(tmp_path):
     with pytest.raises(InputError, match=r"mine\.txt: minhwa did not write"):
         publish(tmp_path, {"results/a.txt": "3", "results/mine.txt": "ours"})
     assert contents(tmp_path) == {"results/a.txt": "2", "results/mine.txt": "notes"}
+
+
+def test_an_edited_file_is_kept_whether_it_is_replaced_or_dropped(tmp_path, capsys):
+    publish(tmp_path, dict.fromkeys(["results/a.txt", "results/b.txt", "results/c.txt"], "1"))
+    for edit in ("first", "second"):
+        (tmp_path / "results" / "a.txt").write_text(edit)
+        if edit == "first":
+            (tmp_path / "results" / "b.txt").write_text("note")
+        publish(tmp_path, {"results/a.txt": "2"})
+    found = contents(tmp_path)
+    assert found.pop("results/a.txt") == "2"
+    assert sorted(found.values()) == ["first", "note", "second"]
+    said = capsys.readouterr().err
+    assert all(str(tmp_path / name) in said for name in found)
+
+
+def test_a_list_edited_in_a_run_of_the_first_release_is_kept(tmp_path):
+    (tmp_path / "list.txt").write_text("note")
+    record = {"minhwa_format": 1, "chapters": {"curator": {"files": {"list.txt": "0" * 16}}}, "files": ["list.txt"]}
+    (tmp_path / "run.json").write_text(json.dumps(record))
+    publish(tmp_path, {})
+    assert list(contents(tmp_path).values()) == ["note"]
+
+
+@given(st.lists(st.text("'=+-@ a1한", min_size=1, max_size=5).filter(str.strip), min_size=1, max_size=4))
+def test_a_table_reads_back_as_it_was_written(tmp_path_factory, cells):
+    file = tmp_path_factory.getbasetemp() / "table.csv"
+    write_csv(pd.DataFrame({cells[0]: cells}), file)
+    assert read_csv(file, dtype=str).to_dict("list") == {cells[0]: cells}
+
+
+@given(st.sets(st.text("a/\\:. 한-", min_size=1, max_size=90), min_size=2))
+def test_different_texts_get_different_safe_names(texts):
+    names = set(map(safe_name, texts))
+    assert len(names) == len(texts)
+    assert all(re.fullmatch(r"[\w-]{1,70}", name) for name in names)
 
 
 def test_a_failed_build_leaves_the_previous_book(tmp_path):

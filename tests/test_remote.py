@@ -8,23 +8,22 @@ from distributed import Client, LocalCluster
 
 from minhwa_lib import InputError, load_corpus
 from minhwa_lib.corpus.images import load_picture
-from minhwa_lib.features.checkpoints import CLIP, find_checkpoint
-from minhwa_lib.features.extraction import Features, extract, picture_key
+from minhwa_lib.features.choice import Encoders
+from minhwa_lib.features.extraction import Features, extract, picture_key, shelf_of
 from minhwa_lib.features.remote import workers_of
 from minhwa_lib.features.runtime import Runtime
-from minhwa_lib.features.store import Store
-from minhwa_lib.features.views import ImageEncoder
 
 
+@pytest.mark.slow
 def test_encoding_survives_a_killed_worker(make_collection, cache, monkeypatch, tmp_path):
     pictures = load_corpus(make_collection({"paintings": 24, "genres": 2, "seed": 7})).pictures
-    encoder = ImageEncoder(find_checkpoint(CLIP), Runtime("cpu", "int8"))
+    encoder = Encoders(Runtime("cpu", "int8")).image
     for picture in pictures:  # a reused cache would leave the workers nothing to do
-        Store(f"features/{encoder.key}").path(picture_key(picture)).unlink(missing_ok=True)
+        shelf_of(encoder).path(picture_key(picture)).unlink(missing_ok=True)
     Features(encoder, pictures[:1], "pooled").one(0)
 
     def stored():
-        return len(list((cache / "features" / encoder.key).rglob("*.safetensors")))
+        return len(list((cache / shelf_of(encoder).shelf).rglob("*.safetensors")))
 
     with (
         LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None, host="127.0.0.1") as cluster,

@@ -48,17 +48,19 @@ FORMAT_1 = {
 }
 
 
-class OnePicture(list):
-    corpus = SimpleNamespace(manifest=SimpleNamespace(captions=[]))
+class Corpus(list):
+    manifest = SimpleNamespace(captions=[])
 
-    def image_blocks(self):
-        return {"image": np.float32(self)}
+
+ONE_PICTURE = SimpleNamespace(
+    corpus=Corpus([0]), image=np.float32([[2]]), canvas=np.float32([[5]]), patches=np.empty((1, 0))
+)
 
 
 def test_format_1_opens_and_predicts(tmp_path):
     (tmp_path / "models").mkdir()
     save_file(ARRAYS, tmp_path / "models" / "models.safetensors")
     (tmp_path / "models" / "models.json").write_text(json.dumps(FORMAT_1))
-    found = classify(Saved.read(tmp_path), OnePicture([[2, 5]]), "genre").iloc[0]
+    found = classify(Saved.read(tmp_path), ONE_PICTURE, "genre").iloc[0]
     assert found.tolist() == ["tiger", pytest.approx(0.731), "tiger; peony", "unvalidated"]
     assert search(tmp_path, "magpies", by_object=True)["id"].tolist() == ["008", "007"]

@@ -3,8 +3,8 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from minhwa_lib.protocols.duplicates import merge_groups, nearest_neighbours
-from minhwa_lib.protocols.splits import deal, make_protocol
+from minhwa_lib.protocols.duplicates import nearest_neighbours
+from minhwa_lib.protocols.splits import deal, make_protocol, merge_groups
 
 
 def collection(seed, size=240):
@@ -46,12 +46,15 @@ def test_p3_goes_from_the_dominant_source_to_known_others():
 
 
 def test_duplicates_and_declared_groups_chain_together():
-    groups = merge_groups(np.array([0]), np.array([1]), ["", "screen", "screen", "", ""])
+    groups = merge_groups(np.array([[0, 1]]), ["", "screen", "screen", "", ""])
     assert groups.tolist() == [0, 0, 0, 1, 2]
 
 
 def test_neighbours_match_a_full_search():
     vectors = np.random.default_rng(0).normal(size=(600, 8))
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     similarity = vectors @ vectors.T
     np.fill_diagonal(similarity, -np.inf)
-    assert (nearest_neighbours(vectors, 3)[0] == np.argsort(-similarity, 1)[:, :3]).all()
+    rows, cosines = nearest_neighbours(vectors, 3)
+    assert (rows == np.argsort(-similarity, 1)[:, :3]).all()
+    assert np.allclose(cosines, np.take_along_axis(similarity, rows, 1))

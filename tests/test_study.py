@@ -3,18 +3,23 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from chapters_here import forget_results
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from PIL import Image
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_predict
 
 from minhwa_lib import InputError, Study
-from minhwa_lib.features.extraction import Features
-from minhwa_lib.features.views import Pixels
-from minhwa_lib.models.head import HIDDEN
-from minhwa_lib.models.lora import Lora
+from minhwa_lib.features import extraction
+from minhwa_lib.models import Blend, Concatenation, ImageOnly, Lora, PatchMil, blend, losses
+from minhwa_lib.models.validation import cross_validate
 from minhwa_lib.protocols.splits import Split
-from minhwa_lib.study import symbols
-from minhwa_lib.study.best_maps import BestMaps
+from minhwa_lib.study import BestMaps, BoxedObjects, Deletion, Eras, Symbols
 from minhwa_lib.study.boxes import crop_boxes
-from minhwa_lib.study.grounding import Grounding
+from minhwa_lib.study.deletion import painted_over
+
+pytestmark = pytest.mark.slow
 
 
 def rewrite(file, change):
@@ -29,26 +34,25 @@ def study(make_collection, small):
 
 
 def everything_about(study, row):
-    grounding = Grounding(study)
+    grounding, symbols = study.grounding, Symbols(study)
     found = [study.classify(model) for model in ("cross_attention", "best")]
-    found += [symbols.from_inventory(study, "objects"), symbols.from_evidence(grounding, with_layout=True)]
-    learnt = np.searchsorted(grounding.columns, grounding.learnt[study.folds[row]])
-    maps = [evidence.maps[row][:, learnt] for evidence in (grounding.evidence, BestMaps(grounding).evidence)]
+    found += [symbols.from_inventories()[0], symbols.from_evidence(with_layout=True)]
+    found += symbols.grounded_variants().values()
+    known = grounding.known[study.design.folds[row]]
+    maps = [evidence.maps[row][..., known] for evidence in (grounding.evidence, BestMaps(grounding).evidence)]
     return [*maps, *(each.probabilities[each.rows == row][:, np.argsort(each.classes)] for each in found)]
 
 
 def test_no_held_out_painting_influences_its_own_prediction_or_map(study, make_collection, small):
-    row = int(study.corpus.crop_rows[0])
-    held = set(study.ids[study.folds == study.folds[row]])
+    row, ids, folds = int(study.corpus.crop_rows[0]), study.design.ids, study.design.folds
+    held = set(ids[folds == folds[row]])
     manifest = make_collection(small, captions=["keyword_en"], folds="folds.csv")
-    pd.DataFrame({"id": study.ids, "fold": study.folds}).to_csv(manifest.parent / "folds.csv", index=False)
+    pd.DataFrame({"id": ids, "fold": folds}).to_csv(manifest.parent / "folds.csv", index=False)
 
     def relabel(paintings):
         rows = paintings["id"].isin(held)
         paintings.loc[rows, "genre"] = np.roll(paintings.loc[rows, "genre"], 1)
-        paintings.loc[rows & (paintings["id"] != study.ids[row]), ["objects", "keyword_en"]] = (
-            "a thing seen nowhere else"
-        )
+        paintings.loc[rows & (paintings["id"] != ids[row]), ["objects", "keyword_en"]] = "a thing seen nowhere else"
 
     def redraw(crops):
         crops.loc[crops["painting"].isin(held), ["objects", "x", "y"]] = ["a thing seen nowhere else", "1", "1"]
@@ -59,50 +63,179 @@ def test_no_held_out_painting_influences_its_own_prediction_or_map(study, make_c
         assert after.astype(float) == pytest.approx(before.astype(float), abs=1e-4)
 
 
+def test_a_study_encodes_only_what_is_read(make_collection, small, monkeypatch):
+    views, shelf_of = [], extraction.shelf_of
+    monkeypatch.setattr(extraction, "shelf_of", lambda view: views.append(type(view).__name__) or shelf_of(view))
+    monkeypatch.setattr("minhwa_lib.features.text.TextEncoder.__call__", None)
+    study = Study(make_collection(small))
+    assert views == []
+    assert study.features.image.shape == (90, 512)
+    assert set(views) == {"Preview", "Extent", "Clip"}
+    assert len(study.classify("image").rows) == 90
+
+
+STEPS = st.fixed_dictionaries(
+    {
+        "seed": st.integers(0, 1),
+        "label": st.sampled_from(["genre", "era"]),
+        "model": st.sampled_from([ImageOnly(epochs=3, loss="focal"), ImageOnly(epochs=2, loss="focal"), Blend()]),
+        "constant": st.sampled_from([(losses, "FOCUS", 2.0), (losses, "FOCUS", 0.5), (blend, "MIXING_PENALTY", 1.0)]),
+        "relabelled": st.booleans(),
+    }
+)
+
+
+@given(steps=st.lists(STEPS, min_size=2, max_size=4))
+@settings(max_examples=8)
+def test_a_warm_cache_gives_a_cold_caches_numbers(study, steps):
+    def numbers(step, cold):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(*step["constant"])
+            if cold:
+                forget_results(patch)
+                patch.setattr("minhwa_lib.features.store.Store.put", lambda *_: None)
+            fresh = Study(study.corpus.path, seed=step["seed"])
+            fresh.duplicates = study.duplicates
+            if step["relabelled"]:
+                fresh.corpus.labels.iloc[:10] = fresh.corpus.labels.iloc[10:20].to_numpy()
+            return fresh.classify(step["model"], step["label"]).probabilities
+
+    warm = [numbers(step, cold=False) for step in steps]
+    assert np.array_equal(warm[-1], numbers(steps[-1], cold=True))
+
+
+def test_a_scikit_learn_classifier_runs_on_our_folds(study):
+    task, folds = study.design.protocol(), study.design.folds
+    splits = [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(5)]
+    expected = cross_val_predict(LogisticRegression(C=50), study.features.image, task.truth, cv=splits)
+    found = study.classify(LogisticRegression(C=50))
+    assert (found.predicted == expected).all()
+    table = study.compare(LogisticRegression(C=50))
+    assert table.loc["minus best", "value"] == pytest.approx(found.pooled() - study.classify("best").pooled())
+
+
+class Remembers:
+    """A class in the form that `cross_validate` documents."""
+
+    fits = 0
+
+    def __init__(self, classes, seed, device, guess):
+        self.guess = np.eye(classes)[guess]
+
+    def fit(self, inputs, targets, split):
+        Remembers.fits += 1
+
+    def predict(self, inputs, rows):
+        return {"probabilities": np.tile(self.guess, (len(rows), 1))}
+
+
+def test_a_users_own_class_runs_on_our_folds_and_is_never_cached(study):
+    for _ in range(2):
+        assert (study.cross_validate("mine", Remembers, {}, guess=2).predicted == 2).all()
+    assert Remembers.fits == 10
+
+
 def test_a_rescanned_painting_shares_its_fold_and_bad_files_are_listed(make_collection, small):
     manifest = make_collection(small, captions=None, crops=None)
     images = manifest.parent / "images"
     with Image.open(images / "demo-0001.jpg") as original:
-        original.crop((6, 6, original.width - 4, original.height)).reduce(2).point(lambda v: 0.9 * v).save(
-            images / "demo-0002.jpg"
-        )
+        trimmed = original.crop((6, 6, original.width - 4, original.height))
+        trimmed.reduce(2).point(lambda v: 0.9 * v).save(images / "demo-0002.jpg")
     shutil.copyfile(images / "demo-0003.jpg", images / "demo-0004.jpg")
     (images / "demo-0089.jpg").write_bytes((images / "demo-0089.jpg").read_bytes()[:3000])
     (images / "demo-0090.jpg").unlink()
     study = Study(manifest)
-    planted = {
-        (original, copy)
-        for copy, original in zip(study.ids, study.corpus.catalogue["duplicate_of"], strict=True)
-        if original
-    }
-    found = {tuple(study.ids[pair]) for pair in study.duplicates[["first", "second"]].to_numpy()}
+    ids, folds = study.design.ids, study.design.folds
+    planted = set(zip(study.corpus.catalogue["duplicate_of"], ids, strict=True))
+    found = {tuple(ids[pair]) for pair in study.duplicates[["first", "second"]].to_numpy()}
     assert found - planted == {("demo-0001", "demo-0002"), ("demo-0003", "demo-0004")}
-    assert study.folds[0] == study.folds[1]
+    assert folds[0] == folds[1]
     assert set(study.corpus.skipped) == {"demo-0089", "demo-0090"}
-    with pytest.raises(InputError, match="needs captions"):
+    assert "demo-0090.jpg" in study.corpus.skipped["demo-0090"]
+    assert ".jpg" not in str(Study(manifest, public=True).corpus.skipped)
+    with pytest.raises(InputError, match="has no captions"):
         study.classify("concat")
 
 
 def test_crops_without_boxes_are_located(study, make_collection, small):
     crops = {"catalogue": "crops.csv", "painting": "painting", "image": "image", "targets": {"objects": "objects"}}
-    errors = np.abs(crop_boxes(Study(make_collection(small, captions=None, crops=crops))) - crop_boxes(study)).max(1)
+    unboxed = Study(make_collection(small, captions=None, crops=crops))
+    errors = np.abs(crop_boxes(unboxed.features) - crop_boxes(study.features)).max(1)
     assert (errors < 0.02).mean() >= 0.98
 
 
+def test_the_usual_place_is_that_of_the_other_folds(study):
+    boxed = BoxedObjects(study.grounding)
+    first_fold = study.grounding.bags.folds[boxed.crops] == 0
+    boxed.boxes = np.where(first_fold[:, None], [0, 0, 0.07, 0.07], [0.93, 0.93, 0.07, 0.07])
+    maps = boxed.usual_place()[first_fold & study.grounding.bags.scored[boxed.objects]]
+    assert set(maps.reshape(len(maps), -1).argmax(1)) == {195}
+
+
 def test_keywords_alone_train_a_detector(make_collection, small):
-    grounding = Grounding(Study(make_collection(small, captions=None, crops=None), resamples=200))
-    found = grounding.detect("patch_mil")
-    assert not grounding.from_crops
+    grounding = Study(make_collection(small, captions=None, crops=None), resamples=200).grounding
+    found = grounding.detect(PatchMil())
+    assert not grounding.bags.from_crops
     assert found.pooled() > 2 * found.values["truth"].mean()
-    assert BestMaps(grounding).evidence.maps.shape == (90, 196, len(grounding.objects))
+    assert BestMaps(grounding).evidence.maps.shape == (90, 14, 14, len(grounding.bags.objects))
+
+
+def test_painting_over_touches_only_the_chosen_patches():
+    image = Image.fromarray(np.tile(np.uint8([0, 200]), (40, 30))).convert("RGB")
+    kept = np.ones((2, 3), bool)
+    kept[1, 2] = False
+    changed = np.asarray(painted_over(image, kept))[..., 0] != np.asarray(image)[..., 0]
+    assert changed[20:, 40:].all()
+    assert changed.sum() == 20 * 20
+
+
+def test_deleting_no_pixels_changes_nothing_and_deleting_all_ruins_the_classifier(study):
+    deletion, intact = Deletion(study), study.classify("image")
+    nothing, everything = (deletion.of_pixels(ImageOnly(), 6, [share])["evidence"] for share in (0.0, 1.0))
+    same_works = intact.on_the_works_of(nothing)
+    expected = same_works.probabilities[np.arange(6), same_works.truth]
+    assert nothing.values["true_probability"] == pytest.approx(expected, abs=0.2)  # it reads the preview's JPEG
+    assert everything.pooled("true_probability") < nothing.pooled("true_probability") - 0.2
+
+
+def test_each_grounded_variant_is_a_model_of_its_own(study):
+    variants = Symbols(study).grounded_variants()
+    assert list(variants) == ["mixture", "evidence_expert", "guided_pooling", "distillation", "pretraining"]
+    assert len({each.probabilities.tobytes() for each in variants.values()}) == 5
+    assert all(each.minus(each.chance()).low > 0 for each in variants.values())
+
+
+def test_an_era_that_the_order_omits_takes_no_part_in_the_trend(make_collection, small):
+    order = ["colonial period", "post-liberation"]
+    labels = {"genre": {"kind": "content"}, "era": {"kind": "style", "order": order}}
+    study = Study(make_collection(small, labels=labels, captions=None, crops=None), resamples=200)
+    trend, saturation = Eras(study).saturation(), study.features.of_preview("saturation")[:][:, 0]
+    earlier, later = (saturation[study.design.labels("era") == era].mean() for era in order)
+    assert trend.order == order
+    assert trend.pooled.value == pytest.approx(later - earlier, abs=1e-5)
 
 
 def test_lora_trains_adapters_alone_on_the_heads_budget(study):
-    inputs = {"image": study.image, "pixels": Features(Pixels(study.clip), study.corpus.pictures, "pixels")}
+    lora = Lora(encoder=study.features.encoders.image, epochs=1)
     split = Split(np.arange(6), np.arange(6, 8), np.arange(8, 10))
-    ((model, outputs),) = study.fit(Lora, [(inputs, study.protocol().truth)], [split], 4, encoder=study.clip, epochs=1)
+    ((model, outputs),) = cross_validate(lora, [(study.fits.inputs(lora), study.design.protocol().truth)], [split])
     trained = {name: value for name, value in model.named_parameters() if value.requires_grad}
-    assert sum(value.numel() for value in trained.values()) == pytest.approx(513 * HIDDEN + 4 * (HIDDEN + 1), rel=0.06)
+    hidden = Concatenation().hidden
+    assert sum(value.numel() for value in trained.values()) == pytest.approx(513 * hidden + 4 * (hidden + 1), rel=0.06)
     assert all("lora_" in name or name.startswith("classifier") for name in trained)
     assert all(value.abs().sum() > 0 for name, value in trained.items() if "lora_B" in name)
     assert outputs["probabilities"].sum(1) == pytest.approx([1, 1])
+
+
+def test_lora_is_cross_validated_like_any_classifier(study, monkeypatch):
+    import open_clip
+
+    def small_network(self):
+        return open_clip.CLIP(512, {"layers": 1, "width": 64, "patch_size": 56}, {"layers": 1, "vocab_size": 9}).visual
+
+    image = study.classify("image")  # read before the network is swapped for one that trains in seconds
+    monkeypatch.setattr(type(study.features.encoders.image), "load", small_network)
+    found = study.classify(Lora(encoder=study.features.encoders.image, epochs=1))
+    assert found.name == ("genre", "P1", "lora", "")
+    assert (found.rows.tolist(), found.folds.tolist()) == (image.rows.tolist(), image.folds.tolist())
+    assert found.minus(image).high < 0

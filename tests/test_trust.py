@@ -1,11 +1,12 @@
 """The real chapters, on collections whose truths were planted."""
 
-import pandas as pd
 import pytest
+from chapters_here import forget_results, run_chapters, verdicts_of
 
 from minhwa_lib import gather_metrics
-from minhwa_lib.features.checkpoints import CLIP, CLIP_B32
-from minhwa_lib.publish.chapters import all_chapters
+from minhwa_lib.features.clip import CLIP, CLIP_B32
+
+pytestmark = pytest.mark.slow
 
 CHAPTERS = ("dataset", "fusion", "faithfulness", "confound", "findings")
 LEAN = {
@@ -20,32 +21,17 @@ PLANTED = {
 }
 
 
-def run_chapters(manifest, run, names, **parameters):
-    """Run the notebooks' cells here, which spares a kernel each."""
-    for chapter in (each for each in all_chapters() if each.name in names):
-        variables = {}
-        for cell in (cell for cell in chapter.notebook.cells if cell.cell_type == "code"):
-            exec(cell.source, variables)
-            if "parameters" in cell.metadata.get("tags", []):
-                variables |= {
-                    "manifest": manifest,
-                    "run": run,
-                    "resamples": 4000,
-                    "sample": 2,
-                    "device": "cpu",
-                    **parameters,
-                }
-    return pd.read_csv(run / "results" / "findings.csv", index_col="claim")["verdict"]
+@pytest.fixture(scope="module")
+def runs(make_collection, tmp_path_factory):
+    folders = {name: tmp_path_factory.mktemp("run") for name in PLANTED}
+    for name, truths in PLANTED.items():
+        run_chapters(make_collection({"paintings": 240, "genres": 6, **truths}, **LEAN), folders[name], CHAPTERS)
+    return folders
 
 
 @pytest.fixture(scope="module")
-def verdicts(make_collection, tmp_path_factory):
-    manifests = {
-        name: make_collection({"paintings": 240, "genres": 6, **truths}, **LEAN) for name, truths in PLANTED.items()
-    }
-    return {
-        name: run_chapters(manifest, tmp_path_factory.mktemp("run"), CHAPTERS) for name, manifest in manifests.items()
-    }
+def verdicts(runs):
+    return {name: verdicts_of(run) for name, run in runs.items()}
 
 
 @pytest.mark.parametrize("claim", ["inventory_is_insufficient", "era_collapses"])
@@ -55,18 +41,25 @@ def test_a_verdict_follows_the_planted_truth_both_ways(verdicts, claim):
 
 def test_the_audit_finds_a_leak_only_where_there_is_one(verdicts, make_collection, tmp_path):
     leaky = make_collection({"paintings": 240, "genres": 6, "leak": True}, **LEAN)
-    assert run_chapters(leaky, tmp_path, ("dataset", "findings"))["masks_do_not_leak"] == "contradicted"
+    run_chapters(leaky, tmp_path, ("dataset", "findings"))
+    assert verdicts_of(tmp_path)["masks_do_not_leak"] == "contradicted"
     assert [verdicts[name]["masks_do_not_leak"] for name in PLANTED] == ["supported", "supported"]
 
 
-def test_only_informative_captions_carry_the_genre(verdicts):
+def test_only_informative_captions_carry_the_genre(runs, verdicts):
     assert verdicts["as the paper says"]["captions_carry_genre"] == "supported"
-    assert verdicts["the opposite"]["captions_carry_genre"] != "supported"
-    assert verdicts["the opposite"]["fusion_helps"] != "supported"
+    # Both claims were tested, and "not testable" would be no evidence of anything.
+    assert set(verdicts["the opposite"][["captions_carry_genre", "fusion_helps"]]) <= {"contradicted", "inconclusive"}
+    informative, noise = (
+        gather_metrics([run]).query("chapter == 'fusion' and model == 'text' and baseline == 'chance'").iloc[0]
+        for run in runs.values()
+    )
+    assert informative["low"] > 0.2
+    assert noise["high"] < 0.08
 
 
 def test_one_seed_gives_one_metrics_file(make_collection, small, tmp_path, monkeypatch):
-    monkeypatch.setattr("minhwa_lib.study.memo.Store", lambda shelf: Forgetful())
+    forget_results(monkeypatch)
     manifest, found = make_collection(small, **LEAN), []
     for number, seed in enumerate((0, 0, 1)):
         run_chapters(manifest, tmp_path / str(number), ("transfer", "findings"), seed=seed, resamples=200)
@@ -75,9 +68,12 @@ def test_one_seed_gives_one_metrics_file(make_collection, small, tmp_path, monke
     assert found[0] == found[1] != found[2]
 
 
-class Forgetful:
-    def remember(self, key, compute):
-        return compute()
+def test_scores_keep_the_seed_that_made_them(make_collection, small, tmp_path):
+    manifest = make_collection(small, **LEAN | {"captions": None})
+    run_chapters(manifest, tmp_path, ("transfer", "findings"), resamples=200)
+    before = gather_metrics([tmp_path])
+    run_chapters(manifest, tmp_path, ("dataset",), seed=1, resamples=200)
+    assert gather_metrics([tmp_path]).equals(before)
 
 
 def test_a_sweep_over_encoders_is_gathered_into_one_table(make_collection, small, tmp_path):

@@ -1,10 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.stats import binomtest
 
-from minhwa_lib.analysis.claims import CLAIMS, Claim, Contrast
-from minhwa_lib.analysis.verdicts import COLUMNS, holm, judge
+from minhwa_lib.analysis.claims import Claim, declarations
+from minhwa_lib.analysis.verdicts import holm, judge
 from minhwa_lib.protocols.outcomes import Name, Predictions
 
 SHARES = np.array([0.4, 0.25, 0.15, 0.12, 0.08])
@@ -19,13 +20,12 @@ def simulated(random, truth, skill, rows=None):
     return Predictions(name=Name("genre", "P1", "model"), values=values, classes=list("abcde"), **about)
 
 
-def verdicts(estimates, direction):
-    contrasts = [Contrast("c", "l", "P1", f"m{number}", "b", direction) for number in range(len(estimates))]
-    rows = [
-        {**contrast._asdict(), "n": 1000, **estimate} for contrast, estimate in zip(contrasts, estimates, strict=True)
-    ]
-    claims = [Claim(contrast.model, "", "", [contrast]) for contrast in contrasts]
-    return judge(pd.DataFrame(rows, columns=COLUMNS), {}, claims)["verdict"].tolist()
+def verdicts(estimates, direction, resamples=10_000):
+    claims = {
+        str(number): Claim(statement="", expects=direction, rows={"": [{"n": 1000, **estimate}]})
+        for number, estimate in enumerate(estimates)
+    }
+    return judge(claims, resamples)["verdict"].tolist()
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,26 @@ def test_agreeing_on_a_few_works_is_no_proof_of_equivalence():
 
 
 def test_claims_without_their_rows_are_not_testable():
-    assert judge(pd.DataFrame(columns=COLUMNS), {})["verdict"].tolist() == ["not testable"] * len(CLAIMS)
+    claims = {name: claim for chapter in declarations().values() for name, claim in chapter.claims.items()}
+    assert judge(claims, 200)["verdict"].tolist() == ["not testable"] * 31
+    row = {"value": 0.5, "low": 0.4, "high": 0.6, "p": 0.0, "n": 100}
+    half = Claim(statement="", expects={"content": "above", "style": "below"}, rows={"content": [row]})
+    assert judge({"half": half}, 200)["verdict"].tolist() == ["not testable"]
+
+
+@pytest.mark.parametrize("resamples", [100, 200, 999])
+def test_few_resamples_still_find_a_plain_difference_and_no_false_one(resamples):
+    random, supporting = np.random.default_rng(resamples), 0
+    truth = random.choice(5, 300, p=SHARES)
+
+    def thirty(skill):
+        pairs = ((simulated(random, truth, skill), simulated(random, truth, 0.4)) for _ in range(30))
+        return [vars(replace(ours, resamples=resamples).minus(theirs)) for ours, theirs in pairs]
+
+    assert verdicts(thirty(0.8), "above", resamples) == ["supported"] * 30
+    for _ in range(10):
+        supporting += "supported" in verdicts(thirty(0.4), "above", resamples)
+    assert supporting <= 1
 
 
 def test_holm_on_a_worked_example():
@@ -67,12 +86,13 @@ def test_holm_on_a_worked_example():
     assert verdicts([borderline] * 3, "above") == ["inconclusive"] * 3
 
 
+@pytest.mark.slow
 def test_null_runs_support_a_claim_no_more_than_one_time_in_twenty():
     random, supporting, different = np.random.default_rng(0), 0, []
     for _ in range(200):
         truth = random.choice(5, 300, p=SHARES)
         estimates = [simulated(random, truth, 0.6).minus(simulated(random, truth, 0.6)) for _ in range(4)]
-        supporting += "supported" in verdicts([vars(each) for each in estimates], "above")
+        supporting += "supported" in verdicts([vars(each) for each in estimates], "above", 1000)
         different += [each.p < 0.05 for each in estimates]
     assert binomtest(supporting, 200, 0.05, "greater").pvalue > 0.05
     assert binomtest(sum(different), len(different), 0.05).pvalue > 0.01
@@ -83,6 +103,7 @@ def true_macro_f1(skill):
     return np.mean(2 * hits / (SHARES + SHARES * skill + (1 - skill) / 5))
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth_nineteen_times_in_twenty():
     random, covered = np.random.default_rng(1), {"score": 0, "paired": 0, "unpaired": 0}
     gap = true_macro_f1(0.7) - true_macro_f1(0.5)

@@ -36,7 +36,7 @@ def _digest(file: Path, stamp: tuple[int, ...]) -> str:
     if known := store.get(key):
         return known["digest"].tobytes().hex()
     with open_file(file) as stream:
-        digest = hashlib.file_digest(stream, "sha256")  # type: ignore[arg-type]
+        digest = hashlib.file_digest(stream, "sha256")  # type: ignore[call-overload]
         large = stream.seek(0, 2) > SLOW_TO_HASH
     if large and time.time_ns() - stamp[0] > SETTLED_NANOSECONDS:
         store.put(key, {"digest": np.frombuffer(digest.digest(), np.uint8)})

@@ -37,7 +37,7 @@ def z_scores(*blocks: np.ndarray) -> np.ndarray:
 
 
 def draw_map(features: np.ndarray, seed: int) -> Arrays:
-    """Two t-SNE coordinates per work, as `points`. The start is random, so that seeds show how much the map can vary."""
+    """Two t-SNE coordinates per work, as `points`. The start is random, so seeds show how much the map can vary."""
     steps = 500 if len(features) <= QUICK_TO_SETTLE else 1000
     settings = {"perplexity": PERPLEXITY, "learning_rate": LEARNING_RATE, "max_iter": steps, "init": "random"}
     return {"points": TSNE(random_state=seed, **settings).fit_transform(features)}
@@ -94,7 +94,7 @@ def probe(features: np.ndarray, truth: np.ndarray, seed: int) -> Arrays:
 
 
 def each_seed(method: Callable[..., Arrays], seeds: Sequence[int], *arguments: object) -> Arrays:
-    """Stack `method(*arguments, seed)`. Each gets one thread, since the order of a parallel sum would change the map."""
+    """Stack `method(*arguments, seed)`. Each gets one thread: the order of a parallel sum would change the map."""
     pools = ThreadpoolController()
 
     def run(seed: int) -> Arrays:

@@ -16,6 +16,7 @@ import jupytext
 import nbformat
 import yaml
 from nbformat import NotebookNode
+from nbformat.sign import NotebookNotary
 
 from minhwa_lib._util.errors import ChapterError, InputError
 from minhwa_lib._util.resources import SHIPPED
@@ -116,7 +117,7 @@ class Chapter:
         nbformat.write(for_the_lab(self.with_parameters({"run": ".."}, notebook)), target)
         # As Jupyter does for a notebook that it has run: without this, it shows no output that has a script.
         with suppress(OSError):
-            notary = nbformat.sign.NotebookNotary()
+            notary = NotebookNotary()
             notary.sign(nbformat.read(target, nbformat.NO_CONVERT))
             notary.store.close()
 

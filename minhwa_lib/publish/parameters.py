@@ -43,7 +43,8 @@ class Parameters:
             if name in defaults:
                 _check_value(name, value, defaults[name])
         self.changed = {name: value for name, value in given.items() if name not in defaults or value != defaults[name]}
-        self.values = defaults | self.changed | {"manifest": str(Path(manifest).absolute()) if manifest else None}
+        self.values: dict[str, Any] = defaults | self.changed
+        self.values["manifest"] = str(Path(manifest).absolute()) if manifest else None
         if names_a_file(self.values["patch_encoder"]):
             self.values["patch_encoder"] = str(Path(self.values["patch_encoder"]).absolute())
 

@@ -28,7 +28,7 @@ Entry = tuple[Name, str, str, Estimate]
 
 
 def read_metrics(path: Path) -> pd.DataFrame:
-    table = read_csv(path, dtype=dict.fromkeys([*KEY, "settings"], str), float_precision="round_trip")
+    table = read_csv(path, dtype=dict.fromkeys([*KEY, "settings"], str))
     numbers = [column for column in COLUMNS if column in table and column not in KEY]
     return table.assign(**{column: pd.to_numeric(table[column]) for column in numbers})
 
@@ -86,7 +86,7 @@ class Ledger:
 
     def file(self, entries: Iterable[Entry], claim: str = "", part: str = "") -> pd.DataFrame:
         """File results for metrics.csv, as the test of a claim if one is named, and return them for the page."""
-        rows = {}
+        rows: dict[tuple[str, ...], dict[str, Any]] = {}
         for name, baseline, metric, estimate in entries:
             key = (self._chapter, *name, baseline, metric)
             rows[key] = dict(zip(KEY, key, strict=True)) | asdict(estimate)

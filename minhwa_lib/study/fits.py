@@ -1,6 +1,6 @@
 """Feeding a model, fitting it on a study's folds, and keeping its predictions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -51,7 +51,7 @@ class Fits:
         """What a model reads. `fields` stands in for the caption embeddings, as in an ablation."""
         require(self.design, needs_of(model))
         features, classes = self.features, self.design.protocol(protocol, label).classes
-        readers = {
+        readers: dict[str, Callable[[], Any]] = {
             "image": lambda: features.image,
             "canvas": lambda: features.canvas,
             "patches": lambda: features.patches,

@@ -51,7 +51,8 @@ def widen(values: np.ndarray, known: np.ndarray, unseen: float = 0.0) -> np.ndar
 
 def _detect(detector: GlobalDetector, data: FoldData, splits: Sequence[Split], known: np.ndarray) -> Arrays:
     """Out-of-fold detections, and each fold's weights under its number."""
-    outputs, weights = [], {}
+    outputs = []
+    weights: Arrays = {}
     for fold, (fitted, found) in enumerate(cross_validate(detector, data, splits)):
         outputs.append({name: widen(values, known[fold]) for name, values in found.items()})
         weights |= nested(str(fold), fitted.weights())

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
-from minhwa_lib._util.resources import fingerprint
+from minhwa_lib._util.keys import plain_hash
 from minhwa_lib.ingest.collect.listing import Listing
 from minhwa_lib.ingest.collect.web import FetchError, Web
 
@@ -72,7 +72,7 @@ def _canvases(manifest: Node, url: str, *, in_collection: bool) -> Iterator[List
     canvases = _all(sequence.get("canvases") or manifest.get("items"))
     hints = [hint for node in (manifest, sequence) for hint in _all(node.get("behavior") or node.get("viewingHint"))]
     one_work = len(canvases) > 1 and (in_collection or "paged" in hints or "continuous" in hints)
-    prefix = f"iiif-{fingerprint(url)[:8]}"
+    prefix = f"iiif-{plain_hash(url)[:8]}"
     for position, canvas in enumerate(canvases, 1):
         if not (image := _image(canvas)):
             continue
@@ -82,7 +82,7 @@ def _canvases(manifest: Node, url: str, *, in_collection: bool) -> Iterator[List
         cells = {name: next((stated[key] for key in keys if key in stated), "") for name, keys in _METADATA.items()}
         provider = _text([each.get("label") for each in _all(manifest.get("provider"))])
         yield Listing(
-            id=f"{prefix}-{fingerprint(_id(canvas) or position)[:8]}",
+            id=f"{prefix}-{plain_hash(_id(canvas) or position)[:8]}",
             image_urls=_image_urls(image, canvas),
             title=_text((manifest if one_work or len(canvases) == 1 else canvas).get("label")),
             artist=cells["artist"],
