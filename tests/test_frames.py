@@ -170,6 +170,13 @@ def test_a_box_drawn_on_blank_paper_is_not_taken_for_the_painting(rng):
     assert find_frame(as_jpeg(pixels)) is None
 
 
+def test_creases_across_blank_paper_are_not_cut(rng):
+    pixels = sheet(rng, 400, 260, PAPER)
+    cv2.circle(pixels, (130, 200), 80, (160, 40, 40), cv2.FILLED)
+    pixels[[25, -25]] = (170, 150, 120)
+    assert find_frame(as_jpeg(pixels)) is None
+
+
 @pytest.mark.parametrize("shape", [(0, 0), (1, 1), (8, 8), (31, 400), (1, 4096), (4096, 35), (156, 4096), (800, 800)])
 def test_blank_tiny_and_extreme_pictures_are_left_whole(shape):
     for level in (0, 128, 255):

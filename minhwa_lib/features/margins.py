@@ -130,8 +130,9 @@ class Surround:
 def _look_like_a_mount(rectangle: Rectangle, margins: list[Margin]) -> bool:
     narrow = max(margin.depth for margin in margins) < FRAME
     plain = all(margin.plain for margin in margins)
-    if not narrow and all(margin.step < SAME_PAPER for margin in margins):
-        return False  # a box drawn on blank paper
+    same_paper = all(margin.step < SAME_PAPER for margin in margins)
+    if same_paper and not (narrow and len(margins) == 4):
+        return False  # two creases, or a box drawn on blank paper
     if len(margins) < 4:
         # Sky and ground also face each other, but they differ in colour or in depth.
         blank = all(margin.uneven < BLANK for margin in margins)
