@@ -14,6 +14,7 @@ STEADINESS = 0.55  # share of the contrast along a stretch that must be one and 
 FAINTEST_STEP = 1.5  # in CIELAB units
 ABRUPT = 15  # how many times the squared contrast beside it a changing step must have
 ECHO = 0.01  # share of a nearby edge's squared contrast
+ECHO_REACH = 14  # pixels; about one JPEG block of colour
 PRESENT = 0.03  # share of its stretch's squared contrast that a pixel must have itself
 WAVER = 2  # pixels by which an edge cut by hand may stray from a straight line
 TILTS = sorted(np.linspace(-3, 3, 25), key=abs)  # degrees; the smallest wins a tie
@@ -88,7 +89,7 @@ def level_edges(lab: np.ndarray) -> np.ndarray:
 def _is_crest(contrast: np.ndarray) -> np.ndarray:
     """Where contrast peaks down a column, but for the faint echoes that JPEG leaves beside a strong edge."""
     peak = contrast >= cv2.dilate(contrast, np.ones((3, 1), np.uint8))
-    echo = contrast < ECHO * cv2.dilate(contrast, np.ones((15, 1), np.uint8))
+    echo = contrast < ECHO * cv2.dilate(contrast, np.ones((2 * ECHO_REACH + 1, 1), np.uint8))
     return peak & ~echo & (contrast > FAINTEST_STEP**2)
 
 
