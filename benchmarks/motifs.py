@@ -70,7 +70,7 @@ def results_of(index, query, truth, rows, learning):
 def accuracy(index, encoder, answers, rows, learning):
     tables = []
     for motif, truth in answers[answers["row"].isin(rows)].groupby("motif"):
-        found = pd.DataFrame(results_of(index, ask(index.space, encoder, motif), truth, rows, learning))
+        found = pd.DataFrame(results_of(index, ask(index, encoder, motif), truth, rows, learning))
         tables.append(found.sort_values("score", ascending=False))
     every = pd.concat(tables).sort_values("score", ascending=False)
     recalled = every["present"].cumsum() / every["present"].sum()
@@ -104,7 +104,7 @@ def speed(index, encoder, works):
     words = iter(np.random.default_rng().integers(10**9, size=9))  # never seen, so that each is encoded
     with tempfile.TemporaryDirectory() as folder:
         large = repeated(index, works, Path(folder))
-        query_time, hits = timed(lambda: find(large, ask(large.space, encoder, f"tiger {next(words)}")), 5)
+        query_time, hits = timed(lambda: find(large, ask(large, encoder, f"tiger {next(words)}")), 5)
         table_time, _ = timed(lambda: hits.table(10), 3)
         known = Known(range(0, works, 7), range(1, works, 7), [(row, hits.box(row)) for row in range(0, 2100, 7)])
         learning_time, _ = timed(lambda: learn(large, known, hits.query), 3)
@@ -133,5 +133,5 @@ if __name__ == "__main__":
         print("by name:", accuracy(built, siglip, given, scored, False))
         if arguments.learn:
             print("learnt:", accuracy(built, siglip, given, scored, True))
-        marked = {word: find(built, ask(built.space, siglip, word)).likely.sum() for word in ABSENT.split()}
+        marked = {word: find(built, ask(built, siglip, word)).likely.sum() for word in ABSENT.split()}
         print("absent words with a likely hit:", {word: int(count) for word, count in marked.items() if count})

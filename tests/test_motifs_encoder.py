@@ -44,7 +44,7 @@ def points_at(found, box):
 
 
 def test_names_find_their_works_and_places(corpus, index, encoder, crops):
-    hits = {name: find(index, ask(index.space, encoder, name)) for _, _, name in crops}
+    hits = {name: find(index, ask(index, encoder, name)) for _, _, name in crops}
     pointed = [any(points_at(each.box, box) for each in hits[name].occurrences(row)) for row, box, name in crops]
     assert np.mean(pointed) > 0.7
     best_is_right = [name in corpus.inventory["objects"][each.scores.argmax()] for name, each in hits.items()]
@@ -52,8 +52,8 @@ def test_names_find_their_works_and_places(corpus, index, encoder, crops):
 
 
 def test_both_languages_ask_the_same_and_absent_words_find_nothing(index, encoder):
-    assert np.array_equal(ask(index.space, encoder, "배").weights, ask(index.space, encoder, "Boats").weights)
-    absent = [ask(index.space, encoder, word) for word in ("laptop", "자전거", "호랑이", "a red double-decker bus")]
+    assert np.array_equal(ask(index, encoder, "배").weights, ask(index, encoder, "Boats").weights)
+    absent = [ask(index, encoder, word) for word in ("laptop", "자전거", "호랑이", "a red double-decker bus")]
     assert survey(index, absent).scores.max() < 0.5
 
 
@@ -71,10 +71,10 @@ def test_a_detail_is_found_in_a_new_scroll_in_pixels_of_the_upright_scan(corpus,
     new = MotifIndex.build([Picture(tmp_path / "scroll.jpg", frame)], encoder, index.space)
     boxed = Picture(corpus.pictures[row].file, (x, y, width, height))
     for word, detail in [("", boxed), (name, boxed), ("", Picture(tmp_path / "cutout.png"))]:
-        hits = find(new, ask(index.space, encoder, word, detail))
+        hits = find(new, ask(index, encoder, word, detail))
         assert hits.likely[0]
         assert any(points_at(each.box, moved) for each in hits.occurrences(0))
-    back = find(index, ask(index.space, encoder, detail=Picture(tmp_path / "scroll.jpg", moved)))
+    back = find(index, ask(index, encoder, detail=Picture(tmp_path / "scroll.jpg", moved)))
     assert any(points_at(each.box, boxed.box) for each in back.occurrences(row))
 
 
@@ -87,7 +87,7 @@ def test_bad_queries_get_clear_errors(corpus, index, encoder, tmp_path):
         ("", Picture(tmp_path / "notes.jpg"), "notes.jpg: damaged"),
     ]:
         with pytest.raises(InputError, match=message):
-            ask(index.space, encoder, word, detail)
+            ask(index, encoder, word, detail)
     with pytest.raises(InputError, match=r"notes\.jpg: damaged"):
         MotifIndex.build([Picture(tmp_path / "notes.jpg")], encoder, index.space)
 
@@ -101,7 +101,7 @@ from minhwa_lib.features.runtime import Runtime
 from minhwa_lib.features.siglip import Siglip
 from minhwa_lib.motifs import MotifIndex, ask, find
 index = MotifIndex.load(Path(sys.argv[1]))
-find(index, ask(index.space, Siglip.named(index.space.encoder, Runtime.choose("cpu")), sys.argv[1])).table()
+find(index, ask(index, Siglip.named(index.space.encoder, Runtime.choose("cpu")), sys.argv[1])).table()
 print("torch" in sys.modules)
 """
     ran = subprocess.run([sys.executable, "-c", program, tmp_path], capture_output=True, text=True, check=True)

@@ -5,7 +5,7 @@ import numpy as np
 from minhwa_lib._util.errors import InputError
 from minhwa_lib.corpus.images import Box, Picture
 from minhwa_lib.features.siglip import Siglip
-from minhwa_lib.motifs.details import example_query, indexed_example, picture_examples
+from minhwa_lib.motifs.details import detail_query, indexed_example, picture_example
 from minhwa_lib.motifs.glossary import Glossary, shipped_glossary
 from minhwa_lib.motifs.index import MotifIndex
 from minhwa_lib.motifs.query import Query, blend
@@ -24,14 +24,14 @@ def direction_query(space: Space, direction: np.ndarray) -> Query:
 
 
 def ask(
-    space: Space, encoder: Siglip, word: str = "", detail: Picture | None = None, glossary: Glossary | None = None
+    index: MotifIndex, encoder: Siglip, word: str = "", detail: Picture | None = None, glossary: Glossary | None = None
 ) -> Query:
     """A query by a word, by a detail, or by both.
 
     Parameters
     ----------
-    space
-        `index.space`, of the index to search.
+    index
+        The works to search. The query also runs on any index with the same space.
     encoder
         The one that the index was built with, on any device.
     word
@@ -41,12 +41,13 @@ def ask(
     glossary
         By default, the shipped one.
     """
+    space = index.space
     space.check_encoder(encoder)
     if len(word) > MAX_CHARACTERS:
         raise InputError(f"the query is over the limit of {MAX_CHARACTERS:,} characters")
     queries = []
     if detail:
-        queries.append(example_query(space, picture_examples(space, encoder, detail)))
+        queries.append(detail_query(index, picture_example(space, encoder, detail)))
     if any(map(str.isalnum, word)):
         glossary = shipped_glossary() if glossary is None else glossary
         queries.append(direction_query(space, word_direction(word, encoder.text, glossary)))
@@ -65,4 +66,4 @@ def ask_like(index: MotifIndex, row: int, box: Box) -> Query:
     box
         In pixels of its upright scan.
     """
-    return example_query(index.space, [indexed_example(index, row, box)])
+    return detail_query(index, indexed_example(index, row, box))

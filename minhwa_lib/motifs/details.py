@@ -13,6 +13,7 @@ from minhwa_lib.corpus.images import Box, Decoded, ImageError, Picture, clip_box
 from minhwa_lib.features.extraction import Features
 from minhwa_lib.features.siglip import Siglip
 from minhwa_lib.features.store import unit
+from minhwa_lib.motifs.hits import find
 from minhwa_lib.motifs.index import MotifIndex
 from minhwa_lib.motifs.places import coverage
 from minhwa_lib.motifs.query import Query
@@ -20,7 +21,8 @@ from minhwa_lib.motifs.regions import Regions, Tiled
 from minhwa_lib.motifs.space import Space
 
 THRESHOLD, SLOPE = 0.5, 10.0  # the match that is just likely, where a detail's own is 1, and logits per unit of match
-CUTOUT_SIZES = (0.5, 0.2)  # a cut-out is tried at these parts of a painting's side
+ECHOES = 5  # how many hits join the example
+CUTOUT_SIZE = 0.2  # a cut-out is taken to span this part of its painting
 CANVAS = 448
 SURROUNDINGS = 1.5  # of a scroll, this many widths around a box are encoded
 
@@ -36,10 +38,8 @@ class Example(NamedTuple):
 class Mounted(Regions):
     """The regions of a plain square, in the colour of a cut-out's edge, with the cut-out in its middle."""
 
-    size: float
-
     def prepare(self, decoded: Decoded) -> Tiled:
-        scale = self.size * CANVAS / max(decoded.image.size)
+        scale = CUTOUT_SIZE * CANVAS / max(decoded.image.size)
         cutout = decoded.image.resize([math.ceil(side * scale) for side in decoded.image.size])
         pixels = np.asarray(cutout)
         edge = np.median(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]), 0)
@@ -52,7 +52,7 @@ def _spelt(box: Box) -> str:
     return " ".join(f"{number:g}" for number in box)
 
 
-def check_box(box: Box, frame: Box, subject: object) -> Box:
+def _inside(box: Box, frame: Box, subject: object) -> Box:
     """The part of a box that lies in a frame. An `InputError` about `subject` if there is none."""
     x, y, width, height = box
     inside = clip_box((x - frame[0], y - frame[1], width, height), *frame[2:])  # type: ignore[arg-type]
@@ -74,7 +74,7 @@ def _example(codes: np.ndarray, box: Box, frame: Box, shape: tuple[int, int]) ->
 def indexed_example(index: MotifIndex, row: int, box: Box) -> Example:
     """A box on a work of the index. Nothing has to be encoded."""
     frame = tuple(index.frames[row])
-    return _example(index.codes_of(row), check_box(box, frame, f"work {row}"), frame, tuple(index.shapes[row]))
+    return _example(index.codes_of(row), _inside(box, frame, f"work {row}"), frame, tuple(index.shapes[row]))
 
 
 def _surroundings(box: Box, width: int, height: int) -> Box | None:
@@ -91,25 +91,23 @@ def _surroundings(box: Box, width: int, height: int) -> Box | None:
     return x, y, wide, high
 
 
-def picture_examples(space: Space, encoder: Siglip, detail: Picture) -> list[Example]:
-    """A box is read amid its surroundings, as the index reads it. A file with no box is a cut-out of unknown size."""
-
-    def read(view: Regions, picture: Picture, box: Box, frame: Box) -> Example:
-        regions = Features(view, [picture], "regions").one(0)
-        return _example(space.encode(regions), box, frame, regions.shape[:2])
-
+def picture_example(space: Space, encoder: Siglip, detail: Picture) -> Example:
+    """A box is read amid its surroundings, as the index reads it. A file with no box is a cut-out."""
     try:
         width, height = read_size(detail.file)
     except ImageError as error:
         raise InputError(f"{detail.file}: {error}") from None
-    whole = (0, 0, width, height)
+    whole: Box = (0, 0, width, height)
     if detail.box is None:
-        sides = {size: max(width, height) / size for size in CUTOUT_SIZES}
-        canvases = {size: ((width - side) / 2, (height - side) / 2, side, side) for size, side in sides.items()}
-        return [read(Mounted(encoder, size), detail, whole, canvas) for size, canvas in canvases.items()]
-    box = check_box(detail.box, whole, detail.file)
-    around = _surroundings(box, width, height)
-    return [read(Regions(encoder), Picture(detail.file, around), box, around or whole)]
+        side = max(width, height) / CUTOUT_SIZE
+        box, frame = whole, ((width - side) / 2, (height - side) / 2, side, side)
+        regions = Features(Mounted(encoder), [detail], "regions").one(0)
+    else:
+        box = _inside(detail.box, whole, detail.file)
+        around = _surroundings(box, width, height)
+        frame = around or whole
+        regions = Features(Regions(encoder), [Picture(detail.file, around)], "regions").one(0)
+    return _example(space.encode(regions), box, frame, regions.shape[:2])
 
 
 def example_query(space: Space, examples: Sequence[Example]) -> Query:
@@ -119,3 +117,14 @@ def example_query(space: Space, examples: Sequence[Example]) -> Query:
     direction = unit(np.sum(means, 0))
     own_match = max(np.mean([(cells @ direction).max() for cells in whitened]), 1)
     return Query.of_whitened(space, SLOPE * direction / own_match, -SLOPE * THRESHOLD)
+
+
+def detail_query(index: MotifIndex, example: Example) -> Query:
+    """Search once, and add the best likely hits to the example, so that its accidents count for less."""
+    hits = find(index, example_query(index.space, [example]))
+    examples = [example]
+    for row in np.argsort(-hits.scores, kind="stable")[: min(ECHOES, hits.likely.sum())]:
+        logits = hits.map(row).ravel()
+        best = index.codes_of(row)[logits > logits.max() - 1]
+        examples.append(Example(best, np.ones(len(best))))
+    return example_query(index.space, examples)

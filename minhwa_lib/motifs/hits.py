@@ -16,7 +16,7 @@ from minhwa_lib.motifs.places import Occurrence
 from minhwa_lib.motifs.query import Query
 
 LIKELY = 0.5
-CELLS_IN_CACHE = 768  # as floats, this many codes stay in a core's own cache
+CELLS_AT_ONCE = 8192  # as floats, this many codes stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +85,7 @@ def find(index: MotifIndex, query: Query) -> Hits:
     def best_logits(rows: range) -> np.ndarray:
         starts = index.starts[rows.start : rows.stop + 1]
         codes = np.asarray(index.codes)[starts[0] : starts[-1]]
-        logits = np.concatenate([query(some) for some in chunks(codes, CELLS_IN_CACHE)])
+        logits = np.concatenate([query(some) for some in chunks(codes, CELLS_AT_ONCE)])
         return np.maximum.reduceat(logits, starts[:-1] - starts[0])
 
     return Hits(index, query, expit(np.concatenate(index.in_blocks(best_logits), dtype=float)))

@@ -180,8 +180,9 @@ class MotifIndex:
 
         def task(rows: range) -> Result:
             result = work(rows)
-            if self.codes.nbytes > MAX_RESIDENT_BYTES and hasattr(mmap, "MADV_DONTNEED"):
-                self.codes.base.madvise(mmap.MADV_DONTNEED)  # type: ignore[union-attr]
+            mapping = self.codes.base
+            if isinstance(mapping, mmap.mmap) and len(mapping) > MAX_RESIDENT_BYTES and hasattr(mmap, "MADV_DONTNEED"):
+                mapping.madvise(mmap.MADV_DONTNEED)
             return result
 
         size = min(WORKS_PER_TASK, math.ceil(len(self) / CORES))

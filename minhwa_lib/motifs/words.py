@@ -24,7 +24,7 @@ COMMON_THINGS = {
         길 바다 하늘 구름 건물 지붕 창문 수레 가구 의자 그릇 책 악기 무늬 글씨 종이 풍경
     """,
 }
-KOREAN_SHARE = 0.5  # of a glossary's Korean name, beside its English name and its phrase; many have two meanings
+ENGLISH_SHARE, KOREAN_SHARE = 1.75, 0.5  # of a motif's names, beside its phrase; many Korean ones have two meanings
 
 
 def _embed(names: Sequence[str], language: str, encoder: TextEncoder) -> np.ndarray:
@@ -59,7 +59,7 @@ def word_direction(word: str, encoder: TextEncoder, glossary: Glossary) -> np.nd
     motif = glossary.find(word)
     if motif is None:
         return _name_direction(" ".join(word.replace("_", " ").split()), encoder)
-    names = [(motif.english, 1.0), (motif.korean, KOREAN_SHARE)]
+    names = [(motif.english, ENGLISH_SHARE), (motif.korean, KOREAN_SHARE)]
     parts = [share * _name_direction(name, encoder) for name, share in names if name]
     if motif.phrase:
         parts.append(phrase_directions([motif.phrase], encoder)[0])
