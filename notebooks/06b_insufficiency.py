@@ -10,32 +10,26 @@ seed = 0
 device = "auto"
 precision = "auto"
 encoder = "hf-hub:timm/vit_base_patch16_clip_224.openai"
+patch_encoder = "google/siglip2-base-patch16-224"
 resamples = 10_000
 public = False
 
 # %%
-import numpy as np
-import pandas as pd
-
 from minhwa_lib import open_chapter
-from minhwa_lib.analysis.profiles import class_profiles, mantel, pair_matrices
-from minhwa_lib.protocols.outcomes import Name
-from minhwa_lib.report import figures
-from minhwa_lib.report.wording import listed, name
-from minhwa_lib.study import symbols
-from minhwa_lib.study.grounding import Grounding
+from minhwa_lib.models import ImageOnly
+from minhwa_lib.report import figures, listed, title
+from minhwa_lib.study import Iconography, Symbols
 
 page = open_chapter("insufficiency", globals())
 study = page.study
-grounding = Grounding(study)
-page.stop_if(study.obstacle("P1") or grounding.obstacle)
+symbols, answers = Symbols(study), {}
 
 # %% [markdown]
 # ## Four ways to ground a genre model
 #
 # If symbols decided the genre, handing a model the evidence should help it. The baseline is a mixture of experts on
-# SigLIP2: one reads the whole canvas, one the patches, one the captions, and each genre learns whom to trust. The paper
-# tries two gentle changes and two forceful ones.
+# the patch encoder: one reads the whole canvas, one the patches, one the captions, and each genre learns whom to
+# trust. The paper tries two gentle changes and two forceful ones.
 #
 # | Variant | What changes |
 # |---|---|
@@ -45,10 +39,26 @@ page.stop_if(study.obstacle("P1") or grounding.obstacle)
 # | Two-stage pretraining | the patch encoder first learns to name objects |
 
 # %%
-variants = symbols.grounded_variants(grounding)
-baseline, grounded = variants["mixture"], [each for model, each in variants.items() if model != "mixture"]
-page.results(page.scores(variants.values()), f"Predicting {study.target} on SigLIP2, under P1.")
-page.plot(page.differences((each, baseline) for each in grounded), "Each variant against the baseline.")
+variants = symbols.grounded_variants()
+page.results(page.scores(variants.values()), f"Predicting {study.target} from the patch encoder, under P1.")
+baseline = variants.pop("mixture")
+
+# %% [markdown]
+# The paper finds that the gentle changes do not help, and that the forceful ones hurt. Each variant is compared with
+# the baseline on the same works.
+
+# %%
+gentle = [(variants[name], baseline) for name in ("evidence_expert", "guided_pooling")]
+forceful = [(variants[name], baseline) for name in ("distillation", "pretraining")]
+no_help = page.differences(gentle, claim="grounding_does_not_help")
+harm = page.differences(forceful, claim="forced_grounding_hurts")
+page.plot([no_help, harm], "Each variant against the baseline.")
+
+# %%
+gains = {title(name).lower(): each.minus(baseline) for name, each in variants.items()}
+helped = listed(name for name, gain in gains.items() if gain.low > 0)
+hurt = listed(name for name, gain in gains.items() if gain.high < 0)
+answers["grounding"] = f"Of four ways to ground the genre model, {helped} clearly helped and {hurt} clearly hurt."
 
 # %% [markdown]
 # ## Does arrangement really matter?
@@ -59,14 +69,25 @@ page.plot(page.differences((each, baseline) for each in grounded), "Each variant
 # composition, though it also cuts large objects apart.
 
 # %%
-seen, placed = symbols.from_evidence(grounding), symbols.from_evidence(grounding, with_layout=True)
-intact, shuffled = study.classify("image"), symbols.from_shuffled_tiles(study)
-lists = [symbols.from_inventory(study, vocabulary) for vocabulary in study.listed_vocabularies[:1]]
-page.plot(
-    page.scores([*lists, seen, placed, shuffled, intact, intact.chance()]), "From a bare list to the whole picture."
-)
-pairs = [(placed, seen), (shuffled, intact), *((seen, each) for each in lists)]
-page.results(page.differences(pairs), "What places add, and what shuffling takes away.")
+seen, placed = symbols.from_evidence(), symbols.from_evidence(with_layout=True)
+intact, shuffled = study.classify(ImageOnly()), symbols.from_shuffled_tiles()
+page.plot(page.scores([seen, placed, shuffled, intact, intact.chance()]), "From a bare list to the whole picture.")
+page.results(page.differences([(placed, seen), (shuffled, intact)]), "What places add, and what shuffling takes away.")
+
+# %%
+places, tiles = placed.minus(seen), shuffled.minus(intact)
+changes = "raises", "lowers", "does not clearly change"
+answers["places"] = f"Adding places and sizes to a list of symbols {places.words(*changes)} macro-F1 ({places}),"
+answers["tiles"] = f"and shuffling the picture's tiles {tiles.words(*changes)} it ({tiles})."
+
+# %% [markdown]
+# The detector's list is not the catalogue's. It may miss what a cataloguer saw, and it may carry more than names, since
+# a probability also reflects how an object is painted.
+
+# %%
+catalogued = symbols.from_inventories()[0]
+scores = page.scores([catalogued])
+page.results(page.differences([(seen, catalogued)]), "The detector's list against the catalogue's.")
 
 # %% [markdown]
 # ## Are the mistakes about objects?
@@ -77,44 +98,17 @@ page.results(page.differences(pairs), "What places add, and what shuffling takes
 # small.
 
 # %%
-if study.listed_vocabularies:
-    terms = study.inventory(study.listed_vocabularies[0])
-    common = terms.frequent(range(len(study)))
-    profiles = class_profiles(terms.matrix(common)[terms.known], list(common), study.labels()[terms.known])
-else:
-    profiles = class_profiles(grounding.evidence.probabilities, grounding.objects, study.labels())
-deployed = study.classify("cross_attention" if study.languages else "image")
-confused, alike, sizes = pair_matrices(deployed.confusion(), profiles, pd.Series(study.labels()).value_counts())
-plain, partial = mantel(confused, alike, seed=seed), mantel(confused, alike, sizes, seed=seed)
-if page.allows("The test needs four classes with objects, and some mistakes." if np.isnan(plain.value) else None):
-    above = np.triu_indices(len(alike), 1)
-    chart = figures.scatter(
-        alike[above], 100 * confused[above], "Similarity of object profiles (cosine)", "Confusion (%)"
-    )
-    origin = "catalogue" if study.listed_vocabularies else "detector"
-    page.figure(
-        chart,
-        f"One dot per pair of classes. The profiles are the {origin}'s.",
-        f"A scatter with Spearman correlation {plain}.",
-    )
-    key = Name(study.target, "P1", "confusion")
-    rows = [
-        page.record(key, metric, each, "unrelated")
-        for metric, each in (("spearman", plain), ("partial_spearman", partial))
-    ]
-    page.results(pd.concat(rows), "Confusion against the similarity of objects.")
+found = Iconography(study).resemblance(study.classify(study.deployed))
+chart = figures.scatter(found.alike, 100 * found.confused, "Similarity of object profiles (cosine)", "Confusion (%)")
+caption = f"One dot per pair of classes. The profiles are the {found.origin}'s."
+page.figure(chart, caption, f"A scatter with Spearman correlation {found.spearman}.")
+plain = page.ledger.record(found.name, "spearman", found.spearman, "unrelated", claim="confusions_follow_objects")
+partial = page.ledger.record(found.name, "partial_spearman", found.partial_spearman, "unrelated")
+page.results([plain, partial], "Confusion against the similarity of objects.")
 
 # %% [markdown]
 # Both quantities come from the same labelled works. The correlation describes where errors fall, and is no independent
 # proof.
 
 # %% tags=["answer"]
-helpful = [name(each.name.model).lower() for each in grounded if each.minus(baseline).low > 0]
-harmful = [name(each.name.model).lower() for each in grounded if each.minus(baseline).high < 0]
-places, tiles = placed.minus(seen), shuffled.minus(intact)
-page.answer(
-    f"Of four ways to ground the genre model, {listed(helpful)} clearly helped and {listed(harmful)} clearly hurt.",
-    "Adding places and sizes to a list of symbols "
-    f"{places.words('raises', 'lowers', 'does not clearly change')} macro-F1 ({places}),",
-    f"and shuffling the picture's tiles {tiles.words('raises', 'lowers', 'does not clearly change')} it ({tiles}).",
-)
+page.answer(*answers.values())

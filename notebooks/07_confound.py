@@ -10,26 +10,19 @@ seed = 0
 device = "auto"
 precision = "auto"
 encoder = "hf-hub:timm/vit_base_patch16_clip_224.openai"
+patch_encoder = "google/siglip2-base-patch16-224"
 resamples = 10_000
 public = False
 
 # %%
-import numpy as np
-import pandas as pd
-
 from minhwa_lib import open_chapter
-from minhwa_lib.analysis.confounds import erase, trends
-from minhwa_lib.models.fusion import Concatenation
-from minhwa_lib.models.logistic import Logistic
-from minhwa_lib.protocols.needs import era_label
-from minhwa_lib.protocols.outcomes import Name
+from minhwa_lib.models import Blend, Concatenation, CrossAttention, ImageOnly, TextGate, TextOnly
 from minhwa_lib.report import figures
-from minhwa_lib.study.audit import main_sources
+from minhwa_lib.study import Audit, Eras
 
 page = open_chapter("confound", globals())
 study = page.study
-era = era_label(study.corpus)
-page.stop_if(study.obstacle("P1", era))
+eras, era = Eras(study), study.design.era
 
 # %% [markdown]
 # ## A score to be doubted
@@ -38,33 +31,61 @@ page.stop_if(study.obstacle("P1", era))
 # museum gets the era nearly for free. That is a {term}`confound`.
 
 # %%
-eras, order = study.labels(era), study.protocol("P1", era).classes
-by_source = pd.crosstab(main_sources(study), eras)[order].loc[lambda counts: counts.any(axis=1)]
-page.figure(
-    figures.bars(by_source, "Works"),
-    f"Works of each {era}, by source.",
-    f"Stacked bars of {len(order)} classes for {len(by_source)} sources.",
-)
+by_source = eras.against(Audit(study).main_sources())
+alt = f"Stacked bars of {len(eras.classes)} classes for {len(by_source)} sources."
+page.figure(figures.bars(by_source, "Works"), f"Works of each {era}, by source.", alt)
 
 # %% [markdown]
 # Three protocols tell the cases apart. A high score under P1 could be either. Under P2 there is one museum, so the
 # signal must be something else. Under P3 that signal has to hold in other museums, as a true sign of age would.
 
 # %%
-protocols = [protocol for protocol in ("P1", "P2", "P3") if page.allows(study.obstacle(protocol, era))]
-found = {(protocol, model): study.classify(model, era, protocol) for protocol in protocols for model in study.models}
-page.keep(*(found[protocol, "image"] for protocol in protocols))
-chances = [found[protocol, "image"].chance() for protocol in protocols]
+image, text, concat, best = ImageOnly(), TextOnly(), Concatenation(), Blend()
+models = study.supported(image, text, concat, CrossAttention(), best)
+found = {(protocol, model): study.classify(model, era, protocol) for protocol in eras.protocols for model in models}
+page.ledger.keep(found[protocol, image] for protocol in eras.protocols)
+chances = [found[protocol, image].chance() for protocol in eras.protocols]
 page.plot(page.scores([*found.values(), *chances]), f"Predicting {era}.")
 
 # %%
-pairs = [(found["P1", "concat"], found["P1", "image"])] if study.languages else []
-pairs.append((found["P1", "best"], found["P1", "concat" if study.languages else "image"]))
-if "P3" in protocols:
-    move = study.move("image", era)
-    pairs += [(move.moved, baseline) for baseline in (move.stayed, move.halfway, move.moved.chance())]
-page.results(
-    page.differences(pairs), "Paired differences in macro-F1. P1 is scored on the P3 works where the two are compared."
+score, chance = found["P1", image].score().value, 1 / len(eras.classes)
+answers = {
+    "mixed": f"From the image, {era} scores {score:.3f} macro-F1 with the sources mixed; chance is {chance:.3f}.",
+    "moved": f"There is no telling whether that is time or the collection's own look. {study.lacks('P3', label=era)}",
+}
+
+# %% [markdown]
+# With the sources mixed, does anything read the era better than the image alone? The paper finds that captions add
+# nothing.
+
+# %%
+rival = study.supported(concat, image)[0]
+page.results(page.differences([(found["P1", best], found["P1", rival])]), "Our recipe against the paper's.")
+
+# %%
+fused = page.differences([(study.classify(concat, era), found["P1", image])], claim="fusion_does_not_help_era")
+page.results(fused, "What the captions add to the image.")
+
+# %% [markdown]
+# Now the move. We compare the image model in other museums with three marks: P1 on the very same works, the point
+# halfway from its score at home to chance, and chance itself.
+
+# %%
+move = study.move(image, era)
+collapse = page.differences([(move.moved, move.halfway)], claim="era_collapses")
+others = page.differences([(move.moved, move.stayed), (move.moved, move.moved.chance())])
+page.results([others, collapse], "Macro-F1 in other collections, less each mark.")
+
+# %%
+study.require("P3", label=era)
+reading = move.lead.words(
+    "keeps most of the lead over chance that it had at home, so it is more than one collection's look",
+    "loses most of the lead over chance that it had at home, so it is largely one collection's look",
+    "keeps roughly half of the lead over chance that it had at home",
+)
+away = move.moved.score().value
+answers["moved"] = (
+    f"In other collections it scores {away:.3f} (a change of {move.drop} on the same works) and {reading}."
 )
 
 # %% [markdown]
@@ -74,21 +95,21 @@ page.results(
 # be reading style at all.
 
 # %%
-if page.has("label"):
-    genres = study.labels()
-    table = pd.crosstab(genres, eras).drop("", errors="ignore").reindex(columns=order, fill_value=0)
-    page.table(table.rename_axis(study.target).reset_index(), f"Works by {study.target} and {era}.")
-    indicators = {"list": np.where(genres[:, None] == "", np.nan, genres[:, None] == np.unique(genres))}
-    guesses = [
-        study.cross_validate(Name(era, each, "genre_only"), Logistic, indicators, genres != "")
-        for each in protocols
-        if each != "P3"
-    ]
-    page.results(page.scores(guesses), f"Predicting {era} from {study.target} alone.")
-    page.results(
-        page.differences((found[each.name.protocol, "image"], each) for each in guesses),
-        "The image against genre alone.",
-    )
+by_genre = eras.from_genre("P1")
+page.table(
+    eras.against(study.design.labels()).rename_axis(study.target).reset_index(), f"Works by {study.target} and {era}."
+)
+page.results(page.scores([by_genre]), f"Predicting {era} from {study.target} alone.")
+page.results(page.differences([(found["P1", image], by_genre)]), "The image against genre alone.")
+
+# %% [markdown]
+# With the sources mixed, the image could owe that lead to the museum. The fair test is inside the largest source.
+
+# %%
+at_home = eras.from_genre("P2")
+scores = page.scores([at_home])
+lead = page.differences([(found["P2", image], at_home)], claim="era_is_not_genre")
+page.results(lead, "The image against genre alone, inside the largest source.")
 
 # %% [markdown]
 # ## A trend that may not be there
@@ -97,33 +118,25 @@ if page.has("label"):
 # again inside the largest source. A trend that comes from mixing museums flattens inside one of them.
 
 # %%
-if page.allows(
-    study.obstacle("P2", era)
-    or (
-        None
-        if study.corpus.manifest.labels[era].order
-        else f"A trend needs the classes in sequence: add `order: [...]` to the label `{era}`."
-    )
-):
-    steps, home = study.protocol("P1", era).truth, study.sources == study.dominant_source
-    dated = steps >= 0
-    works = pd.DataFrame({era: eras, "Mean saturation": study.saturation})
-    both = pd.concat(
-        [works[dated].assign(among="All sources"), works[dated & home].assign(among=study.dominant_source)],
-        ignore_index=True,
-    )
-    slopes = trends(steps[dated], study.saturation[dated], home[dated], study.groups[dated], resamples, seed)
-    reading = (
-        f"From one {era} to the next, saturation changes by {slopes['pooled']} over all sources, "
-        f"and by {slopes['within']} inside {study.dominant_source}."
-    )
-    page.figure(
-        figures.trend(both, era, "Mean saturation", "among", order), "Mean saturation, with 95% intervals.", reading
-    )
-    page.say(reading)
-    page.record(Name(era, "P1", "saturation"), "slope", slopes["pooled"])
-    page.record(Name(era, "P2", "saturation"), "slope", slopes["within"])
-    page.record(Name(era, "P2", "saturation"), "slope", slopes["shortfall"], "half_of_pooled")
+trend = eras.saturation()
+reading = (
+    f"From one {era} to the next, saturation changes by {trend.pooled} over all sources, "
+    f"and by {trend.within} inside {study.design.dominant_source}."
+)
+page.figure(figures.trend(trend.works, trend.order, era), f"Mean saturation, with 95% intervals. {reading}")
+
+# %% [markdown]
+# The claim is that more than half of the trend vanishes. Below zero, the slope inside one source falls short of half
+# the slope over all of them.
+
+# %%
+study.require("P2", "order", label=era)
+pooled = page.ledger.record((era, "P1", "saturation"), "slope", trend.pooled)
+within = page.ledger.record((era, "P2", "saturation"), "slope", trend.within)
+shortfall = page.ledger.record(
+    (era, "P2", "saturation"), "slope", trend.shortfall, "half_of_pooled", "saturation_trend_vanishes"
+)
+page.results(shortfall, "The slope inside the largest source, less half of the pooled slope.")
 
 # %% [markdown]
 # ## How much of the museum is in the picture?
@@ -134,19 +147,19 @@ if page.allows(
 # only P3 can show.
 
 # %%
-if page.allows(study.obstacle("P1", "source")):
-    readers = [study.classify(model, "source") for model in study.models if model in ("image", "text")]
-    page.results(
-        page.scores([*readers, readers[0].chance()]),
-        f"Naming the source, among the {len(readers[0].classes)} with five works or more.",
-    )
-    concept = main_sources(study, 8).astype(str).mask(study.sources == "", "").to_numpy()
-    erased = [{"image": erase(study.image, concept, split.train)} for split in study.protocol("P1", era).splits]
-    without = study.cross_validate(Name(era, "P1", "image", "source erased"), Concatenation, erased)
-    page.scores([without])
-    page.results(
-        page.differences([(without, found["P1", "image"])]), f"Predicting {era} once the largest sources are erased."
-    )
+study.require("sources")
+readers = [study.classify(model, "source") for model in study.supported(image, text)]
+scores = page.scores([*readers, readers[0].chance()])
+page.results(scores, f"Naming the source, among the {len(readers[0].classes)} with five works or more.")
+
+# %% [markdown]
+# The higher that score, the more there is to erase. A difference below zero in the next table is the part of the era
+# that went with the museum.
+
+# %%
+erased = eras.with_source_erased()
+scores = page.scores([erased])
+page.results(page.differences([(erased, found["P1", image])]), f"Predicting {era} once the largest sources are erased.")
 
 # %% [markdown]
 # ## Can a model learn to ignore the text?
@@ -156,29 +169,13 @@ if page.allows(study.obstacle("P1", "source")):
 # close for era while staying open for genre.
 
 # %%
-if page.has("captions") and not study.obstacle("P1"):
-    gated = [study.classify("text_gate", label) for label in (era, study.target)]
-    page.results(
-        page.scores(gated, "macro_f1", "gate"), "The gated model, and how far its gate stands open on average."
-    )
-    page.results(
-        page.differences([(gated[0], gated[1])], "gate"), f"The gate for {era} against the gate for {study.target}."
-    )
+for_era, for_genre = (study.classify(TextGate(), label) for label in (era, study.target))
+page.results(
+    page.scores([for_era, for_genre], "macro_f1", "gate"),
+    "The gated model, and how far its gate stands open on average.",
+)
+gap = page.differences([(for_era, for_genre)], "gate", claim="gate_stays_open")
+page.results(gap, f"The gate for {era} against the gate for {study.target}.")
 
 # %% tags=["answer"]
-first = (
-    f"From the image, {era} scores {found['P1', 'image'].score().value:.3f} "
-    f"macro-F1 when the sources are mixed, where chance is {1 / len(order):.3f}."
-)
-second = "Without a second source, there is no telling whether that is time or the collection's own look."
-if "P3" in protocols:
-    reading = move.lead.words(
-        "keeps most of the lead over chance that it had at home, so it is more than one collection's look",
-        "loses most of the lead over chance that it had at home, so it is largely one collection's look",
-        "keeps roughly half of the lead over chance that it had at home",
-    )
-    second = (
-        f"In other collections it scores {move.moved.score().value:.3f} "
-        f"(a change of {move.drop} on the same works) and {reading}."
-    )
-page.answer(first, second)
+page.answer(*answers.values())

@@ -2,28 +2,33 @@
 
 import io
 import math
-import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO, BinaryIO
 
-import numpy as np
+from pi_heif import register_heif_opener
 from PIL import ExifTags, Image, ImageFile
 
 from minhwa_lib.corpus import archives
 from minhwa_lib.corpus.colour import to_eight_bits, to_srgb
+from minhwa_lib.corpus.formats import ends_properly, pass_preview, read_jpeg2000
 
 Box = tuple[float, float, float, float]
 """x, y, width and height, in pixels of the upright image."""
 
-SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".jp2", ".j2k", ".jpf", ".jpx", ".bmp", ".gif"}
-FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "JPEG2000", "BMP", "GIF"]
+SUFFIXES = {
+    ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff", ".jp2", ".j2k", ".jpf", ".jpx", ".bmp", ".gif",
+    ".heic", ".heif", ".hif", ".avif",
+}  # fmt: skip
+FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "JPEG2000", "BMP", "GIF", "AVIF", "HEIF"]
 MAX_PIXELS = 400_000_000
 Image.MAX_IMAGE_PIXELS = None  # `_opened` applies our own, higher limit
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # odd metadata; bad pixels raise
+register_heif_opener()
 
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -34,7 +39,6 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-_ENDINGS = {"JPEG": b"\xff\xd9", "MPO": b"\xff\xd9", "JPEG2000": b"\xff\xd9", "PNG": b"IEND\xaeB`\x82"}
 
 
 class ImageError(Exception):
@@ -55,6 +59,10 @@ class Decoded:
 
     image: Image.Image
     box: Box
+
+
+def is_image(name: str | Path) -> bool:
+    return PurePosixPath(str(name).strip('" ')).suffix.lower() in SUFFIXES
 
 
 def open_file(file: Path) -> BinaryIO:
@@ -79,6 +87,8 @@ def _opened(file: Path, *, header_only: bool = False) -> Iterator[tuple[Image.Im
         archive = archives.archive_of(file) if header_only else None
         source = archives.open_member(archive, file) if archive else open_file(file)
         with source as stream, Image.open(stream, formats=FORMATS) as image:
+            if image.format == "TIFF":
+                pass_preview(image)
             if image.width * image.height > MAX_PIXELS:
                 raise ValueError(f"{image.width} x {image.height} pixels is over the limit of {MAX_PIXELS:,}")
             yield image, stream
@@ -91,8 +101,10 @@ def _opened(file: Path, *, header_only: bool = False) -> Iterator[tuple[Image.Im
 def _orientation(image: Image.Image) -> int:
     if image.format == "TIFF":  # Pillow turns these itself
         return 1
+    header = Image.new("1", (1, 1))  # asking a PNG itself would decode its pixels
+    header.info.update(image.info)
     try:
-        return int(Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1))  # PNG's own would decode the pixels
+        return int(header.getexif().get(ExifTags.Base.Orientation, 1))
     except (SyntaxError, TypeError, ValueError):
         return 1
 
@@ -107,41 +119,14 @@ def read_size(file: Path) -> tuple[int, int]:
         return _upright_size(image)
 
 
-def _ends_properly(image: Image.Image, stream: IO[bytes]) -> bool:
-    size = stream.seek(0, io.SEEK_END)
-    if tags := getattr(image, "tag_v2", None):
-        starts = tags.get(ExifTags.Base.StripOffsets) or tags.get(ExifTags.Base.TileOffsets, ())
-        lengths = tags.get(ExifTags.Base.StripByteCounts) or tags.get(ExifTags.Base.TileByteCounts, ())
-        return max(map(sum, zip(starts, lengths, strict=False)), default=math.inf) <= size
-    stream.seek(max(size - 8, 0))
-    return image.format == "WEBP" or stream.read().endswith(_ENDINGS.get(image.format or "", ()))
-
-
 def verify(file: Path) -> tuple[int, int]:
     """`read_size` that also notices a truncated file, unless it is zipped. It decodes only files that end oddly."""
     with _opened(file, header_only=True) as (image, stream):
         size = _upright_size(image)
-        suspect = image.mode in ("I", "F") or not (archives.archive_of(file) or _ends_properly(image, stream))
+        suspect = image.mode in ("I", "F") or not (archives.archive_of(file) or ends_properly(image, stream))
     if suspect:
         decode(file, [None], 1)
     return size
-
-
-def _read_jpeg2000(opened: Image.Image, stream: IO[bytes]) -> tuple[Image.Image, bytes | None]:
-    """Pillow reads no ICC profile from this format, and turns the pure white of a 16-bit colour scan black."""
-    stream.seek(0)
-    data = stream.read()
-    start = data.find(b"\xff\x4f\xff\x51")  # the codestream, whose 43rd byte is the bit depth less one
-    found = re.search(rb"(.{4})colr[\x02\x03]..", data[:start], re.S)
-    profile = data[found.end() : found.start() + int.from_bytes(found[1])] if found else None
-    if data[start + 42] != 15 or opened.mode not in ("RGB", "RGBA"):
-        return opened, profile
-    import cv2
-
-    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
-    if pixels is None:
-        raise ValueError("broken data stream when reading image file")
-    return Image.fromarray((pixels >> 8).astype(np.uint8)[..., [2, 1, 0, 3][: pixels.shape[2]]]), profile
 
 
 def clip_box(box: Box | None, width: int, height: int) -> Box | None:
@@ -157,35 +142,74 @@ def _span(start: float, length: float, full: int, reduced: int) -> tuple[int, in
     return first, min(max(round((start + length) * reduced / full), first + 1), reduced)
 
 
-def decode(file: Path, boxes: Sequence[Box | None], short_side: int) -> list[Decoded | None]:
-    """Decode a file once and cut regions from it; a region outside the image is None.
+def _cut(image: Image.Image, region: Box, full_size: tuple[int, int]) -> Decoded:
+    left, right = _span(region[0], region[2], full_size[0], image.width)
+    top, bottom = _span(region[1], region[3], full_size[1], image.height)
+    part = image.crop((left, top, right, bottom))
+    part.info.clear()  # or a saved thumbnail would be turned and colour-managed twice
+    return Decoded(part, region)
 
-    A large scan is reduced, a JPEG while decoding, as long as every region keeps `short_side` pixels.
-    """
+
+def _reduction(image: Image.Image, region: Box, short_side: int) -> tuple[int, int]:
+    """By how much a file is shrunk for one region: while it is decoded, and then by averaging blocks."""
+    scale = min(short_side / min(region[2:]), 1)
+
+    def spare(shrink: int) -> int:
+        return min(math.ceil(side / shrink) // math.ceil(side * scale) for side in image.size)
+
+    possible = (8, 4, 2, 1) if image.format in ("JPEG", "MPO") else (1,)
+    shrink = next(each for each in possible if each <= spare(1))
+    # Averaging blocks is coarse, so leave the last halving to the caller's better filter.
+    return shrink, max(spare(shrink) // 2, 1)
+
+
+def _upright_versions(file: Path, shrink: int, blocks: Iterable[int]) -> Iterator[tuple[int, Image.Image]]:
+    """Decode a file once, and give it in sRGB for each size of block."""
     with _opened(file) as (image, stream):
-        (width, height), turn = _upright_size(image), _TURNS.get(_orientation(image))
-        regions = [clip_box(box, width, height) for box in boxes]
-        scale = min(short_side / min((min(region[2:]) for region in regions if region), default=short_side), 1)
-        needed = math.ceil(image.width * scale), math.ceil(image.height * scale)
-        image.draft(None, needed)
+        turn = _TURNS.get(_orientation(image))
+        if shrink > 1:
+            image.draft(None, (image.width // shrink, image.height // shrink))
         profile = image.info.get("icc_profile")
         if image.format == "JPEG2000":
-            image, profile = _read_jpeg2000(image, stream)
+            image, profile = read_jpeg2000(image, stream)
         image.load()
         image = to_eight_bits(image)
-        # Averaging blocks is coarse, so leave the last halving to the caller's better filter.
-        factor = min(image.width // needed[0], image.height // needed[1]) // 2
-        if factor > 1 and image.mode != "LAB":
-            image = image.reduce(factor)
-        image = to_srgb(image if turn is None else image.transpose(turn), profile)
-        image.info = {}  # or a saved thumbnail would be turned and colour-managed twice
+        for block in blocks:
+            reduced = image.reduce(block) if block > 1 and image.mode != "LAB" else image
+            yield block, to_srgb(reduced if turn is None else reduced.transpose(turn), profile)
 
-        def cut(region: Box) -> Decoded:
-            left, right = _span(region[0], region[2], width, image.width)
-            top, bottom = _span(region[1], region[3], height, image.height)
-            return Decoded(image.crop((left, top, right, bottom)), region)
 
-        return [cut(region) if region else None for region in regions]
+def decode(file: Path, boxes: Sequence[Box | None], short_side: int) -> list[Decoded | None]:
+    """Cut regions from a file. A region's pixels never depend on which others are cut with it.
+
+    Parameters
+    ----------
+    file
+        An image, which may lie inside a ZIP archive.
+    boxes
+        The regions; None is the whole image.
+    short_side
+        A large region is reduced, but keeps at least this many pixels on its shorter side.
+
+    Returns
+    -------
+    list
+        One item per box, which is None if the box lies outside the image.
+    """
+    # The positions of the regions that share each reduction, so that they share its decoding too.
+    sharing: dict[int, dict[int, dict[int, Box]]] = defaultdict(lambda: defaultdict(dict))
+    with _opened(file, header_only=True) as (header, _):
+        size = _upright_size(header)
+        for position, box in enumerate(boxes):
+            if region := clip_box(box, *size):
+                shrink, block = _reduction(header, region, short_side)
+                sharing[shrink][block][position] = region
+    decoded: list[Decoded | None] = [None] * len(boxes)
+    for shrink, blocks in sharing.items():
+        for block, image in _upright_versions(file, shrink, blocks):
+            for position, region in blocks[block].items():
+                decoded[position] = _cut(image, region, size)
+    return decoded
 
 
 def load_picture(picture: Picture, short_side: int = 448) -> Decoded:
