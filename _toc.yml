@@ -14,6 +14,7 @@ parts:
       - file: 03_transfer
       - file: 04_dichotomy
       - file: 05_grounding
+      - file: 05b_motifs
       - file: 06_faithfulness
       - file: 06b_insufficiency
       - file: 07_confound

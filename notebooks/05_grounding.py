@@ -19,7 +19,7 @@ sweep = None  # None tries other detector settings on a GPU only; True or False 
 from minhwa_lib import open_chapter
 from minhwa_lib.models import GlobalDetector, PatchMil, TextOracle
 from minhwa_lib.report import counted, figures, listed
-from minhwa_lib.study import Iconography
+from minhwa_lib.study import Iconography, Patterns
 
 page = open_chapter("grounding", globals())
 study = page.study
@@ -77,6 +77,20 @@ settings = {"temperature": (0.1, 2.0), "focus": (0.0, 2.0), "margin": (0.0, 0.2)
 changes = {f"{name} {value:g}": {name: value} for name, values in settings.items() for value in values}
 tried = [grounding.detect(patches.changed(**change), variant) for variant, change in changes.items()]
 page.results(page.differences((each, by_patches) for each in tried), "Other settings against the paper's, in micro-AP.")
+
+# %% [markdown]
+# ## Beside the paper: motif search
+#
+# A cataloguer asks about whole paintings, not crops. There the paper's detector meets our own
+# {doc}`motif search <05b_motifs>`, which starts from each object's name and learns from the other folds' keywords and
+# boxes. *Precision* is the share of a model's finds that the catalogue confirms, and *recall* the share of the
+# catalogue's objects that it finds. A catalogue that omits things makes precision look lower than it is.
+
+# %%
+searched, projected = Patterns(study).against_the_catalogue()
+scores = page.scores([searched, projected], "micro_ap", "macro_ap", "precision", "recall")
+page.results(scores, "Finding objects in whole paintings, out of fold.")
+page.results(page.differences([(searched, projected)], "micro_ap", "macro_ap"), "Motif search against patch-MIL.")
 
 # %% [markdown]
 # ## Evidence on whole paintings

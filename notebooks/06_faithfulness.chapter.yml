@@ -1,4 +1,4 @@
-needs: [P1, objects]
+needs: [P1]
 claims:
   evidence_is_faithful:
     statement: Deleting the evidence hurts the surrogate more than the controls do.

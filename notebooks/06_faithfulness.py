@@ -20,10 +20,10 @@ import numpy as np
 
 from minhwa_lib import open_chapter
 from minhwa_lib.report import figures, listed, title
-from minhwa_lib.study import BestMaps, BoxedObjects, Deletion, Symbols
+from minhwa_lib.study import BoxedObjects, Deletion, Symbols
 
 page = open_chapter("faithfulness", globals())
-study = page.study
+study = page.study_with_objects()
 answers = {}
 
 # %% [markdown]
@@ -34,11 +34,13 @@ answers = {}
 # is replaced by the average patch of the training paintings.
 #
 # Three controls keep us honest: a random order, the evidence shuffled across the canvas, and the patches with the
-# largest embeddings. The surrogate's own gradient is the best order that there is, and marks the limit.
+# largest embeddings. The surrogate's own gradient is the best order that there is, and marks the limit. Beside the
+# paper's evidence stands ours, from the {doc}`motif search <05b_motifs>`.
 
 # %%
-deletion, best = Deletion(study), BestMaps(study.grounding).evidence
-orderings = deletion.orderings() | {"best": best.aggregate}
+deletion, bags = Deletion(study), study.grounding.bags
+best = study.motifs.on_patch_grid(bags.objects)
+orderings = deletion.orderings() | {"best": best[..., bags.scored].max(-1)}
 curves = deletion.of_tokens(orderings)
 alt = "Deletion AUC: " + listed(f"{title(name)} {each.pooled('deletion_auc'):.3f}" for name, each in curves.items())
 page.figure(
@@ -123,12 +125,12 @@ page.say(
 
 # %% [markdown]
 # Three maps take the test: the evidence for all objects together, the paper's map of the crop's own object, and ours.
-# Ours is supervised by the boxes of the training folds; the paper's never see a box.
+# Ours is taught by the boxes of the training folds; the paper's never see a box.
 
 # %%
 study.require("crops")
 maps = {"evidence": paper.aggregate[boxed.rows], "own_object": boxed.maps_in(paper.maps)}
-maps |= boxed.controls() | {"best": boxed.maps_in(best.maps)}
+maps |= boxed.controls() | {"best": boxed.maps_in(best)}
 placed = {name: boxed.agreement(name, each) for name, each in maps.items()}
 page.results(
     page.scores(placed.values(), "iou", "iou_above_0.1", "pointing", "strict_pointing"),
@@ -189,7 +191,7 @@ shortfalls = page.differences([(each, full) for each in lists], claim="inventory
 page.results(shortfalls, "The inventory against the full model.")
 least = max((each.minus(full) for each in lists), key=lambda gap: gap.value)
 answers["lists"] = (
-    f"The catalogue's best list of symbols {least.words()} the full model at naming {study.target} ({least} macro-F1)."
+    f"The best list of symbols tried here {least.words()} the full model at naming {study.target} ({least} macro-F1)."
 )
 
 # %% tags=["answer"]

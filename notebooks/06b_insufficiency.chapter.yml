@@ -1,4 +1,4 @@
-needs: [P1, objects]
+needs: [P1]
 claims:
   grounding_does_not_help:
     statement: Giving the genre model the evidence does not improve it.

@@ -21,7 +21,7 @@ from minhwa_lib.report import figures, listed, title
 from minhwa_lib.study import Iconography, Symbols
 
 page = open_chapter("insufficiency", globals())
-study = page.study
+study = page.study_with_objects()
 symbols, answers = Symbols(study), {}
 
 # %% [markdown]

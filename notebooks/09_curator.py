@@ -46,7 +46,8 @@ page.gallery(top.index, titles, "The same records: as catalogued, and as the mod
 # ## Symbols named and symbols seen
 #
 # A record may name a peony that the picture lacks, because its description was copied from a formula. It may also pass
-# over a bird in the corner. The detector misses things too, small ones above all, so these are leads and not errors.
+# over a bird in the corner. The motif search misses things too, small ones above all, so these are leads and not
+# errors.
 
 # %%
 unseen = page.worklist(

@@ -24,6 +24,7 @@ class Claim(Section):
     published: str = ""
     expects: dict[str, Direction]
     margin: float = 0.02
+    basis: str = ""
     rows: dict[str, list[dict[str, Any]]] = Field(default_factory=dict)
 
     @field_validator("expects", mode="before")

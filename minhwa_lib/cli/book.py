@@ -42,6 +42,7 @@ def encode(
     precision: Annotated[str, typer.Option(help="auto (int8 on a CPU, fp16 on a GPU) or fp32.")] = "auto",
     encoder: Annotated[str | None, typer.Option(help="Another open_clip model: hf-hub:ORG/NAME or MODEL:TAG.")] = None,
     patch_encoder: PatchEncoder = None,
+    regions: Annotated[bool, typer.Option(help="Whether to encode the tiles that motif search reads.")] = True,
     paintings_only: Annotated[bool, typer.Option("--paintings-only", help="Leave the crops and captions.")] = False,
     scheduler: Annotated[
         str | None, typer.Option(help="Spread the images over a Dask cluster.", metavar="ADDRESS")
@@ -63,7 +64,7 @@ def encode(
     encoders.multilingual.text([""])
     unload_networks()
     with workers_of(scheduler) as executor:
-        features.encode(crops=not paintings_only, executor=executor)
+        features.encode(crops=not paintings_only, regions=regions, executor=executor)
     unload_networks()
     corpus = features.corpus
     if not paintings_only:

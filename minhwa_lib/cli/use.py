@@ -30,19 +30,25 @@ def predict(
 def search(
     run: Run,
     query: Annotated[str, typer.Argument(help="Words in Korean or English, or an image file.")],
-    by_object: Annotated[
-        bool, typer.Option("--object", help="Rank by the detector's evidence for one object.")
-    ] = False,
+    by_object: Annotated[bool, typer.Option("--object", help="Look for a motif, and ignore the records.")] = False,
+    box: Annotated[
+        tuple[float, float, float, float] | None,
+        typer.Option(help="Look for this detail of the image, or of the work with that id.", metavar="X Y W H"),
+    ] = None,
+    word: Annotated[str, typer.Option(help="What the detail is, to search by both.")] = "",
     top: Annotated[int, typer.Option(min=1, help="How many paintings to list.")] = 10,
     device: Device = "auto",
     patch_encoder: PatchEncoder = None,
 ) -> None:
-    """Find paintings by words, by object or by an example image."""
+    """Find paintings by words, by motif, by a detail or by an example image."""
     from minhwa_lib.deploy.searching import search as search_paintings
 
-    found = search_paintings(run, query, by_object, top, device=device, patch_encoder=patch_encoder)
-    for work, name, score in found.to_numpy():
-        typer.echo(f"{score:.3f}\t{work}\t{' '.join(name.split())}")
+    found = search_paintings(run, query, by_object, top, box, word=word, device=device, patch_encoder=patch_encoder)
+    for hit in found.itertuples():
+        cells = [f"{hit.score:.3f}", hit.id, " ".join(hit.name.split())]
+        if "likely" in found:
+            cells += ["likely" if hit.likely else "unlikely", f"{hit.x} {hit.y} {hit.width} {hit.height}"]
+        typer.echo("\t".join(cells))
 
 
 def release(

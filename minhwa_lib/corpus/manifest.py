@@ -110,6 +110,9 @@ class Manifest(_Table):
     group: str | None = None
     folds: str | None = None
     subject_box: BoxColumns | None = None
+    find_frames: bool = True
+    glossary: str | None = None
+    replace_glossary: bool = False
     redistributable: bool | str = False
     labels: dict[str, Label] = Field(default_factory=dict)
     inventory: Vocabularies = Field(default_factory=dict)

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
-from minhwa_lib._util.progress import chunks
 from minhwa_lib.analysis.calibration import familiarity
 from minhwa_lib.analysis.overlay import overlay
 from minhwa_lib.corpus.corpus import Corpus
@@ -15,12 +14,12 @@ from minhwa_lib.corpus.loading import corpus_of_images, load_corpus
 from minhwa_lib.corpus.masking import Masker
 from minhwa_lib.deploy.output import PredictionFiles
 from minhwa_lib.deploy.saved import Classifier, Saved
+from minhwa_lib.deploy.symbols import find_symbols
 from minhwa_lib.features.choice import PatchEncoderChoice
 from minhwa_lib.features.fields import FieldTexts, mean_of_fields
 from minhwa_lib.features.store import under
 from minhwa_lib.models.blend import LinearModel, join_blocks
-from minhwa_lib.models.box_head import BoxHead
-from minhwa_lib.models.detector import SEEN, PatchMil
+from minhwa_lib.motifs import LIKELY
 from minhwa_lib.study.features import PictureFeatures
 
 MOST_SYMBOLS = 8
@@ -60,22 +59,16 @@ def classify(saved: Saved, features: PictureFeatures, label: str) -> pd.DataFram
 
 
 def _symbols(saved: Saved, features: PictureFeatures, files: PredictionFiles | None) -> pd.DataFrame:
-    detector = PatchMil().with_weights(under("detector", saved.arrays))
-    head, objects = BoxHead(**under("maps", saved.arrays)), saved.description.objects
-    found = []
-    for rows in chunks(np.arange(len(features.corpus)), 32):
-        inputs = {"pooled": features.canvas[rows], "tokens": features.tokens[rows]}
-        seen = detector.project(inputs, np.arange(len(rows)), features.grid)["probabilities"]
-        all_maps = head.maps(inputs["tokens"], seen, features.grid)
-        for row, probabilities, maps in zip(rows.tolist(), seen, all_maps, strict=True):
-            likeliest = np.argsort(-probabilities)
-            top = likeliest[: min(MOST_SYMBOLS, (probabilities >= SEEN).sum())]
-            record = {"symbols": "; ".join(f"{objects[each]} {probabilities[each]:.2f}" for each in top)}
-            if files:
-                heat = np.exp(maps[..., top if len(top) else likeliest[:1]].max(-1) / 2)
-                work = features.corpus.paintings["id"][row]
-                record["overlay"] = files.write_overlay(work, overlay(features.preview(row), heat))
-            found.append(record)
+    objects, found = saved.description.objects, []
+    for row, (probabilities, maps) in enumerate(find_symbols(saved, features)):
+        likeliest = np.argsort(-probabilities)
+        top = likeliest[: min(MOST_SYMBOLS, (probabilities >= LIKELY).sum())]
+        record = {"symbols": "; ".join(f"{objects[each]} {probabilities[each]:.2f}" for each in top)}
+        if files:
+            heat = expit(maps[..., top if len(top) else likeliest[:1]].max(-1))
+            work = features.corpus.paintings["id"][row]
+            record["overlay"] = files.write_overlay(work, overlay(features.preview(row), heat))
+        found.append(record)
     return pd.DataFrame(found)
 
 
@@ -117,8 +110,8 @@ def predict(
     saved = Saved.read(run)
     encoders = saved.encoders(device, patch_encoder)
     files = PredictionFiles(Path(out)) if out else None
-    features = PictureFeatures(_read(images), encoders)
-    features.encode()
+    features = PictureFeatures(_read(images), encoders, find_frames=saved.description.find_frames)
+    features.encode(regions=saved.description.format > 1)
 
     parts = [features.corpus.paintings[["id"]]]
     for label, coverage in {each.label: each.coverage for each in saved.description.classifiers}.items():

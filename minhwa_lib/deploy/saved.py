@@ -1,5 +1,6 @@
 """The trained models and search index that a run stores: JSON and safetensors, with a format version."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, Self
 
@@ -12,9 +13,10 @@ from minhwa_lib._util.errors import InputError
 from minhwa_lib._util.files import write_bytes, write_text
 from minhwa_lib.features.choice import Encoders, PatchEncoderChoice
 from minhwa_lib.features.runtime import Runtime
-from minhwa_lib.features.siglip import SIGLIP, Siglip
-from minhwa_lib.features.store import Arrays, checksum
-from minhwa_lib.features.text import TextEncoder
+from minhwa_lib.features.siglip import Siglip
+from minhwa_lib.features.store import Arrays, checksum, under
+from minhwa_lib.motifs import Motif, Space
+from minhwa_lib.motifs.repertoire import Repertoire
 
 FORMAT = 2
 Reliability = Literal["validated", "unreliable", "unvalidated"]
@@ -47,17 +49,24 @@ class IndexedWork(BaseModel):
 
 
 class Description(BaseModel):
-    """`models/models.json`. The arrays under `detector/` and `maps/` know the `objects`; `index/` knows the `works`."""
+    """`models.json`. The arrays under `index/` know the `works`, and `motifs/forms` the `indexed_objects`.
+
+    `predict` reports the `objects`. In format 1 it finds them with the arrays under `detector/` and `maps/`.
+    """
 
     format: int = FORMAT
     encoder: str
     patch_encoder: str
     own_patch_encoder: bool = False
     """If so, `patch_encoder` is only the name of a class: a run never says what code to load."""
+    multilingual_encoder: str = ""
     precision: str
+    find_frames: bool = False
+    """Whether the models saw paintings cut to their frames."""
     classifiers: list[Classifier] = []
     objects: list[str] = []
     indexed_objects: list[str] = []
+    glossary: list[Motif] = []
     familiarity_threshold: float
     works: list[IndexedWork]
     checksums: dict[str, str] = {}
@@ -71,15 +80,15 @@ class Saved:
     def __init__(self, description: Description, arrays: Arrays) -> None:
         self.description, self.arrays = description, arrays
 
-    def write(self, run: Path) -> None:
+    def write(self, run: Path, folder: str = "models") -> None:
         arrays = {name: np.ascontiguousarray(array) for name, array in self.arrays.items()}
         self.description.checksums = {name: checksum(array) for name, array in arrays.items()}
-        write_bytes(run / "models" / "models.safetensors", save(arrays))
-        write_text(run / "models" / "models.json", self.description.model_dump_json(indent=1))
+        write_bytes(run / folder / "models.safetensors", save(arrays))
+        write_text(run / folder / "models.json", self.description.model_dump_json(indent=1))
 
     @classmethod
-    def read(cls, run: str | Path) -> Self:
-        file = Path(run) / "models" / "models.json"
+    def read(cls, run: str | Path, folder: str = "models") -> Self:
+        file = Path(run) / folder / "models.json"
         try:
             text = file.read_bytes()
             if _Versioned.model_validate_json(text).format > FORMAT:
@@ -88,7 +97,9 @@ class Saved:
             file = file.with_suffix(".safetensors")
             arrays = load(file.read_bytes())
         except OSError as error:
-            raise InputError(f"{file}: {error.strerror}; `minhwa build` saves it in the curator chapter") from None
+            raise InputError(
+                f"{file}: {error.strerror}; `minhwa build` saves it, in the curator and motifs chapters"
+            ) from None
         except (ValidationError, SafetensorError):
             raise InputError(f"{file}: the file is damaged; build the run again") from None
         if description.checksums != {name: checksum(array) for name, array in arrays.items()}:
@@ -115,7 +126,12 @@ class Saved:
             )
         return encoders
 
-    def query_encoder(self, device: str) -> TextEncoder:
-        """Reads words in any language into the space of the index."""
-        name = SIGLIP if self.description.own_patch_encoder else self.description.patch_encoder
-        return Siglip.named(name, self.runtime(device)).text
+    def multilingual(self, device: str) -> Siglip:
+        """Reads words in any language, and details, into the space of the index."""
+        name = self.description.multilingual_encoder or self.description.patch_encoder
+        return Siglip.named(name, self.runtime(device))
+
+    @cached_property
+    def repertoire(self) -> Repertoire:
+        space = Space(self.description.multilingual_encoder, **under("space", self.arrays))
+        return Repertoire(space, self.arrays["motifs/forms"])

@@ -7,16 +7,14 @@ import pandas as pd
 
 from minhwa_lib.analysis import calibration
 from minhwa_lib.corpus.masking import names_to_mask
+from minhwa_lib.deploy.indexing import indexed
 from minhwa_lib.deploy.prediction import classify
-from minhwa_lib.deploy.saved import Classifier, Description, IndexedWork, Reliability, Saved
-from minhwa_lib.features.siglip import Siglip
+from minhwa_lib.deploy.saved import Classifier, Reliability
 from minhwa_lib.features.store import Arrays, cached, nested
 from minhwa_lib.models.base import Inputs
 from minhwa_lib.models.blend import Blend
-from minhwa_lib.models.detector import PatchMil
 from minhwa_lib.models.validation import cross_validate
 from minhwa_lib.protocols.splits import Split
-from minhwa_lib.study.best_maps import BestMaps
 from minhwa_lib.study.study import Study
 
 
@@ -26,13 +24,8 @@ def _train_classifier(model: Blend, inputs: Inputs, truth: np.ndarray) -> Arrays
     return asdict(fitted.linear)
 
 
-def _train_detector(model: PatchMil, inputs: Inputs, targets: np.ndarray, split: Split) -> Arrays:
-    ((fitted, _),) = cross_validate(model, [(inputs, targets)], [split])
-    return fitted.weights()
-
-
 class FinalModels:
-    """Our recipe for every label, with captions and without; the detector; and an index of the works.
+    """Our recipe for every label, with captions and without; the motifs' queries; and an index of the works.
 
     Parameters
     ----------
@@ -56,34 +49,12 @@ class FinalModels:
 
     def __init__(self, study: Study) -> None:
         self._study = study
-        encoders, likeness = study.features.encoders, study.features.likeness
-        description = Description(
-            encoder=encoders.image.name,
-            patch_encoder=encoders.patch.name,
-            own_patch_encoder=not isinstance(encoders.patch, Siglip),
-            precision=encoders.runtime.precision,
-            familiarity_threshold=calibration.familiarity_threshold(likeness),
-            works=self._works(),
-        )
-        self.saved = Saved(description, {"index/likeness": likeness.astype(np.float16)})
-        if description.own_patch_encoder:
-            self.saved.arrays["index/multilingual"] = study.features.multilingual.astype(np.float16)
-
+        self.saved = indexed(study)
         labels = [label for label in study.corpus.labels if not study.lacks("P1", label=label)]
         models = [Blend()] if study.lacks("captions") else [Blend(), Blend().without_captions()]
         self.summary = pd.DataFrame([self._add_classifier(model, label) for label in labels for model in models])
-        self.unreliable = list(dict.fromkeys(c.label for c in description.classifiers if c.reliability == "unreliable"))
-        if not study.lacks("objects"):
-            self._add_detector()
-
-    def _works(self) -> list[IndexedWork]:
-        corpus, design = self._study.corpus, self._study.design
-        records = np.c_[corpus.paintings[["name", "artist"]], corpus.captions, corpus.inventory]
-        records[~design.disclosure.showable] = ""
-        return [
-            IndexedWork(id=work, name=cells[0], text=" ".join(filter(None, cells)))
-            for work, cells in zip(design.ids, records, strict=True)
-        ]
+        failed = (each for each in self.saved.description.classifiers if each.reliability == "unreliable")
+        self.unreliable = list(dict.fromkeys(each.label for each in failed))
 
     def _reliability(self, model: Blend, label: str) -> Reliability:
         """Whether the label was shown to keep, or to lose, most of its lead over chance in other collections."""
@@ -119,22 +90,6 @@ class FinalModels:
             "Mean shortlist": f"{classifier.shortlist_lengths(calibrated).mean():.1f}",
             "In other collections": classifier.reliability,
         }
-
-    def _add_detector(self) -> None:
-        grounding, saved = self._study.grounding, self.saved
-        bags, objects = grounding.bags, np.array(grounding.bags.objects)
-        # A withheld term gets no weights, from which its name could be guessed.
-        shown = objects == np.take(bags.written, bags.columns)
-        saved.description.indexed_objects = objects[shown].tolist()
-        saved.arrays["index/objects"] = grounding.evidence.probabilities[:, shown].astype(np.float16)
-
-        split = bags.split(held_fold=None)
-        known = shown & np.isin(bags.columns, bags.terms_to_learn(split))
-        if known.any():
-            weights = cached(_train_detector, grounding.detector, grounding.examples, bags.truth[:, known], split)
-            head = BestMaps(grounding).final_head(known, weights)
-            saved.arrays |= nested("detector", weights) | nested("maps", asdict(head))
-            saved.description.objects = objects[known].tolist()
 
     def suggestions(self) -> pd.DataFrame:
         """A class for every empty cell of a label that has a model, by painting row, the surest first."""

@@ -131,7 +131,3 @@ class PatchEncoder(ImageEncoder):
         if tokens.ndim != 3 or tokens.shape[1] != rows * columns:
             raise InputError(f"{self.name}: a grid of {rows} x {columns} does not fit tokens of {tuple(tokens.shape)}")
         return {"pooled": pooled, "tokens": tokens.half()}
-
-    def token_directions(self, embeddings: np.ndarray) -> np.ndarray | None:
-        """For each embedding of `text`, a column along which patch tokens match it. None if there is no such thing."""
-        return None

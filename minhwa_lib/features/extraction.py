@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -49,6 +50,17 @@ def picture_key(picture: Picture) -> str:
         return plain_hash(_digest(picture.file, file_stamp(picture.file)), picture.box)
     except OSError as error:
         raise ImageError(error.strerror or str(error)) from None
+
+
+@dataclass(frozen=True)
+class ByContent:
+    """A picture that a cache key knows by its bytes, and not by its path."""
+
+    picture: Picture
+
+    @property
+    def key(self) -> str:
+        return picture_key(self.picture)
 
 
 def shelf_of(view: View) -> Store:

@@ -9,7 +9,6 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from safetensors import safe_open
 
 from minhwa_lib._util.errors import InputError
 from minhwa_lib.features.checkpoints import Checkpoint, find_checkpoint
@@ -98,10 +97,3 @@ class Siglip(PatchEncoder):
     def forward(self, network: Any, pixels: Tensor) -> tuple[Tensor, Tensor]:
         found = network(pixel_values=pixels)
         return found.pooler_output, found.last_hidden_state
-
-    def token_directions(self, embeddings: np.ndarray) -> np.ndarray:
-        """The directions that the pooling head sends towards each embedding."""
-        with safe_open(self.checkpoint.folder / "model.safetensors", "numpy") as file:
-            _, _, values = np.split(file.get_tensor("vision_model.head.attention.in_proj_weight"), 3)
-            output = file.get_tensor("vision_model.head.attention.out_proj.weight")
-        return values.T @ output.T @ embeddings.T

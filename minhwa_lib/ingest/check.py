@@ -14,13 +14,14 @@ from minhwa_lib.corpus.images import ImageError, Picture, clip_box, verify
 from minhwa_lib.corpus.loading import read_corpus
 from minhwa_lib.corpus.usable import without_tiny_crops, without_unreadable
 from minhwa_lib.ingest.doubts import doubts
+from minhwa_lib.motifs.glossary import glossary_of
 from minhwa_lib.protocols.design import Design
 from minhwa_lib.protocols.needs import lacks
 from minhwa_lib.protocols.splits import MIN_WORKS
 
 # Measured on two CPU cores.
 ENCODINGS_PER_SECOND = 20
-ENCODINGS_PER_PAINTING = 3
+ENCODINGS_PER_PAINTING = 8
 FIXED_MINUTES = 2
 
 
@@ -76,6 +77,10 @@ def check_manifest(path: Path) -> list[str]:
     corpus, problems = read_corpus(path.absolute())
     if corpus is None:
         raise InputError("\n".join(problems))
+    try:
+        glossary_of(corpus)
+    except InputError as error:
+        problems.append(str(error))
     causes = _unreadable(corpus)
     unreadable = [
         f"{name}: {picture.file}: {causes[picture]}"

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from minhwa_lib._util.errors import InputError
 from minhwa_lib._util.resources import DATA
+from minhwa_lib.corpus.corpus import Corpus
+from minhwa_lib.corpus.finding import Finder
 from minhwa_lib.corpus.tables import find_columns, read_table
 from minhwa_lib.corpus.vocabulary import normalise
 
@@ -123,3 +125,10 @@ def load_glossary(path: Path | None = None, *, replace: bool = False, encoding: 
         return shipped_glossary()
     own = _read(path, encoding)
     return own if replace else shipped_glossary().extended(own)
+
+
+def glossary_of(corpus: Corpus) -> Glossary:
+    """The glossary that a collection's manifest asks for."""
+    manifest = corpus.manifest
+    file = Finder(corpus.path.parent).path(manifest.glossary) if manifest.glossary else None
+    return load_glossary(file, replace=manifest.replace_glossary, encoding=manifest.encoding)

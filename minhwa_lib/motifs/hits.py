@@ -1,6 +1,6 @@
 """Running queries over an index: a score for every work, and for any of them its map and places."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -54,6 +54,13 @@ class Hits:
         """A work's best place, then every other that is likely."""
         return list(self._places(row))
 
+    def whole_pixels(self, rows: Iterable[int]) -> np.ndarray:
+        """The best place in each of some works, rounded."""
+        boxes = np.array([self.box(row) for row in rows]).reshape(-1, 4)
+        corners = boxes[:, :2].round()
+        sizes = np.maximum((boxes[:, :2] + boxes[:, 2:]).round() - corners, 1)
+        return np.c_[corners, sizes].astype(int)
+
     def table(self, top: int | None = None) -> pd.DataFrame:
         """The best works first, indexed by row: `score`, `likely`, and the best box in whole pixels.
 
@@ -63,10 +70,7 @@ class Hits:
             How many works to give. By default, all.
         """
         rows = np.argsort(-self.scores, kind="stable")[:top]
-        boxes = np.array([self.box(row) for row in rows]).reshape(-1, 4)
-        corners = boxes[:, :2].round()
-        sizes = np.maximum((boxes[:, :2] + boxes[:, 2:]).round() - corners, 1)
-        pixels = dict(zip(("x", "y", "width", "height"), np.c_[corners, sizes].astype(int).T, strict=True))
+        pixels = dict(zip(("x", "y", "width", "height"), self.whole_pixels(rows).T, strict=True))
         return pd.DataFrame({"score": self.scores[rows], "likely": self.likely[rows], **pixels}, rows)
 
 

@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 
 from minhwa_lib._util.errors import InputError
-from minhwa_lib._util.keys import fingerprint
+from minhwa_lib._util.keys import plain_hash
 from minhwa_lib.features.siglip import Siglip
-from minhwa_lib.features.store import unit
+from minhwa_lib.features.store import checksum, unit
 from minhwa_lib.motifs.files import read_arrays, write_arrays
 
 DIRECTIONS = 191  # a region's code is one byte for each, and one for its rivals
@@ -95,12 +95,17 @@ class Space:
 
     @cached_property
     def key(self) -> str:
-        """Tells this space from any other."""
-        return fingerprint(asdict(self))
+        """Tells this space from any other. Stored indexes and queries record it."""
+        return plain_hash(
+            self.encoder, {name: checksum(np.ascontiguousarray(array)) for name, array in self.arrays.items()}
+        )
+
+    @property
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {name: value for name, value in asdict(self).items() if name != "encoder"}
 
     def save(self, path: Path) -> None:
-        arrays = asdict(self)
-        write_arrays(path, arrays, {"encoder": arrays.pop("encoder")})
+        write_arrays(path, self.arrays, {"encoder": self.encoder})
 
     @classmethod
     def load(cls, path: Path) -> Self:

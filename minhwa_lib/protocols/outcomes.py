@@ -200,6 +200,10 @@ class Detections(Outcome):
 
     def statistic(self, metric: str, groups: np.ndarray) -> Statistic:
         truth, probabilities = self.values["truth"], self.values["probabilities"]
+        if metric in ("precision", "recall"):
+            seen = probabilities >= 0.5
+            among, hit = (seen, truth) if metric == "precision" else (truth, seen)
+            return metrics.mean(np.where(among, hit, np.nan).ravel(), groups.repeat(truth.shape[1]))
         average, kind = metric.split("_")
         if kind == "ap":
             return metrics.average_precision(truth, probabilities, groups, micro=average == "micro")

@@ -59,7 +59,9 @@ class _Build:
         command = [sys.executable, "-m", "minhwa_lib", "encode", str(self.corpus.path)]
         command += ["--device", self.runtime.device, "--precision", self.runtime.precision]
         command += ["--encoder", values["encoder"], "--patch-encoder", values["patch_encoder"]]
+        # Of a few chapters, each encodes whatever else it reads.
         command += ["--paintings-only"] * bool(self.only)
+        command += ["--no-regions"] * (bool(self.only) and "motifs" not in self.only)
         if self.folder.previous.get("provenance") != self.about and subprocess.run(command).returncode:
             raise InputError(f"{self.corpus.path}: encoding stopped, for the reason above")
         self._encoded = True

@@ -1,5 +1,6 @@
 from . import figures as figures
 from .findings import Findings as Findings
+from .motifs import MotifViews as MotifViews
 from .moves import accuracy_by_source as accuracy_by_source
 from .moves import fates as fates
 from .painters import PainterViews as PainterViews

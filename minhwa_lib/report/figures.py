@@ -52,7 +52,8 @@ def intervals(rows: pd.DataFrame, panel: str = "protocol") -> Figure:
     """A dot and a 95% bar per result, the published figure as a ring, and chance or zero as a dashed line."""
     differences = bool(rows["baseline"].iloc[0])
     chance, rows = rows[rows["model"] == "chance"], rows[rows["model"] != "chance"]
-    parts = [part for part in varying(rows) if part != panel and rows[part].nunique() > 1] or ["model"]
+    parts = [part for part in varying(rows) if part != panel and rows[part].nunique() > 1]
+    parts = parts or ["variant" if rows["variant"].iloc[0] else "model"]
 
     def row_title(row: pd.Series) -> str:
         words = [("vs " if p == "baseline" else "") + wording.part(p, row[p]) for p in parts if row[p]]

@@ -72,7 +72,9 @@ class Findings:
                 {
                     "Chapter": self._chapters[row["claim"]].capitalize(),
                     "Claim": claim.statement + f"\nPublished: {claim.published}" * bool(claim.published),
-                    "This collection [95%]": f"{estimate}\n{contrast(row)}" if claim.testable else "",
+                    "This collection [95%]": f"{estimate}\n{contrast(row)}\n{claim.basis}".strip()
+                    if claim.testable
+                    else "",
                     "Verdict": row["verdict"],
                 }
             )

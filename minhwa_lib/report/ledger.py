@@ -49,6 +49,7 @@ class Ledger:
     def __init__(self, chapter: str, run: Path, study: Study, claims: dict[str, Claim]) -> None:
         self._chapter, self.study, self._results = chapter, study, run / "results"
         self._claims = {name: claim.model_copy(deep=True) for name, claim in claims.items()}
+        self.basis = ""  # what a reader should know of every result here
         self._rows: dict[tuple[str, ...], dict[str, Any]] = {}
         self._scores_file = run / CHAPTER_RESULTS / f"{safe_name(chapter)}.csv"
 
@@ -64,7 +65,7 @@ class Ledger:
         settings = settings_of(self.provenance)
         table = pd.DataFrame(self._rows.values(), columns=COLUMNS).assign(settings=settings)
         write_csv(table, self._scores_file, excel=False)
-        claims = {name: claim.model_dump() for name, claim in self._claims.items()}
+        claims = {name: claim.model_dump() | {"basis": self.basis} for name, claim in self._claims.items()}
         write_text(self._scores_file.with_suffix(".claims"), json.dumps({"settings": settings, "claims": claims}))
 
     def _published(self, key: tuple[str, ...]) -> float:

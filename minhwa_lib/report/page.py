@@ -3,17 +3,19 @@
 import base64
 import io
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from html import escape
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import pandas as pd
 from matplotlib.figure import Figure
+from PIL import Image
 
 from minhwa_lib._util.errors import UnsupportedError
-from minhwa_lib._util.files import replacing, safe_name, write_text
+from minhwa_lib._util.files import replacing, safe_name, write_csv, write_text
 from minhwa_lib._util.words import counted, short
 from minhwa_lib.analysis.claims import Declaration, declarations
 from minhwa_lib.analysis.overlay import overlay
@@ -22,6 +24,7 @@ from minhwa_lib.report import figures, kernel, tables, wording
 from minhwa_lib.report.findings import read_provenance
 from minhwa_lib.report.ledger import Ledger
 from minhwa_lib.report.workspace import SHARED_PARAMETERS, working_folder
+from minhwa_lib.study.detected import with_detected_motifs
 from minhwa_lib.study.study import Study
 
 PUBLISHED_NOTE = " *Published figures were measured on the paper's corpus, not on this one."
@@ -49,10 +52,7 @@ def open_chapter(chapter: str, parameters: Mapping[str, Any]) -> "Page":
     page = Page(chapter, parameters, declaration)
     if page.run != Path(parameters["run"]).resolve():
         page.note(f"A finished run is read-only, so this notebook writes to the folder `{page.run.name}` beside it.")
-    if declaration.needs and (reason := page.study.lacks(*declaration.needs)):
-        kernel.show("<p>This collection cannot answer the question yet.</p>", "answer stopped")
-        page.note(reason)
-        raise SystemExit(0)
+    page.stop_unless(*declaration.needs)
     return page
 
 
@@ -78,6 +78,30 @@ class Page:
     @property
     def study(self) -> Study:
         return self.ledger.study
+
+    def stop_unless(self, *needs: str, study: Study | None = None) -> None:
+        """End the chapter here, without failing the build, if the collection lacks something.
+
+        Parameters
+        ----------
+        *needs
+            As in `Study.lacks`.
+        study
+            By default, the page's.
+        """
+        if needs and (reason := (study or self.study).lacks(*needs)):
+            kernel.show("<p>This collection cannot answer the question yet.</p>", "answer stopped")
+            self.note(reason)
+            raise SystemExit(0)
+
+    def study_with_objects(self) -> Study:
+        """The study or, if its catalogue names too few objects, one whose keywords are its detected motifs."""
+        if not self.study.lacks("objects"):
+            return self.study
+        detected = with_detected_motifs(self.study)
+        self.stop_unless("objects", study=detected)
+        self.ledger.basis = "With too few keywords or crops, this rests on motifs that a model detected."
+        return detected
 
     def scores(self, outcomes: Iterable[Any], *metrics: str) -> pd.DataFrame:
         """File scores in metrics.csv, and return their rows.
@@ -161,7 +185,8 @@ class Page:
         about = self.ledger.provenance if "manifest" in self._parameters else read_provenance(self.run)
         source = f"Computed from: {about['title']}."
         source += " These are generated pictures, not real ones." * about["generated"]
-        text = " ".join(filter(None, sentences))
+        basis = self.ledger.basis if "manifest" in self._parameters else ""
+        text = " ".join(filter(None, [*sentences, basis]))
         kernel.show(f"<p>{escape(text)}</p><p><small>{escape(source)}</small></p>", "answer")
 
     def _numbered(self, kind: str, content: str, caption: str) -> str:
@@ -171,7 +196,7 @@ class Page:
         kernel.show(f"<figure>{content}<figcaption><b>{kind} {number}.</b> {escape(caption)}</figcaption></figure>")
         return safe_name(f"{self._chapter}-{number}")
 
-    def table(self, table: pd.DataFrame, caption: str) -> None:
+    def table(self, table: pd.DataFrame, caption: str, works: Sequence[str] = ()) -> None:
         """Show a table, unless it is empty.
 
         Parameters
@@ -180,14 +205,16 @@ class Page:
             Its index is not shown. A second line in a cell is set small.
         caption
             Plain text.
+        works
+            For each row, the id that its first cell opens in the explorer.
         """
         if table.empty:
             return
-        name = self._numbered("Table", f'<div class="scrolls" tabindex="0">{tables.to_html(table)}</div>', caption)
+        name = self._numbered("Table", tables.to_html(table, works), caption)
         if self._parameters.get("public"):
             write_text(self.run / "tables" / f"{name}.tex", tables.to_latex(table, caption))
 
-    def figure(self, figure: Figure, caption: str, alt: str = "", photograph: bool = False) -> None:
+    def figure(self, figure: Figure, caption: str, alt: str = "", works: Sequence[str] = ()) -> None:
         """Show a Matplotlib figure.
 
         Parameters
@@ -196,14 +223,16 @@ class Page:
             What to show, and the plain text under it.
         alt
             What it shows, for those who cannot see it. By default, the caption.
-        photograph
-            Store it as a JPEG.
+        works
+            For a figure of paintings, the id that each panel opens in the explorer.
         """
-        picture, kind = io.BytesIO(), "jpeg" if photograph else "png"
-        figure.savefig(picture, format=kind, pil_kwargs={"quality": 85} if photograph else {"compress_level": 3})
+        picture, kind = io.BytesIO(), "jpeg" if works else "png"
+        figure.savefig(picture, format=kind, pil_kwargs={"quality": 85} if works else {"compress_level": 3})
         source = f"data:image/{kind};base64,{base64.b64encode(picture.getvalue()).decode()}"
         width = round(figure.get_figwidth() * 100)
-        name = self._numbered("Figure", f'<img src="{source}" width="{width}" alt="{escape(alt or caption)}">', caption)
+        image = f'<img src="{source}" width="{width}" alt="{escape(alt or caption)}">'
+        links = "".join(map(tables.panel_link, figure.axes, works))
+        name = self._numbered("Figure", f'<div class="picture">{image}{links}</div>', caption)
         if self._parameters.get("public"):
             with replacing(self.run / "figures" / f"{name}.pdf") as scratch:
                 figure.savefig(scratch, format="pdf")
@@ -238,9 +267,15 @@ class Page:
             self.figure(figures.intervals(rows, panel), caption, f"Dots with 95% intervals: {'; '.join(values)}.")
 
     def gallery(
-        self, rows: Iterable[int], titles: Iterable[str], caption: str, heats: Iterable[Any] = (), **layout: Any
+        self,
+        rows: Iterable[int],
+        titles: Iterable[str],
+        caption: str,
+        heats: Iterable[Any] = (),
+        images: Iterable[Image.Image] = (),
+        **layout: Any,
     ) -> None:
-        """Show paintings, if there are any and all of them may be shown.
+        """Show paintings, if there are any and all of them may be shown. Each opens in the explorer.
 
         Parameters
         ----------
@@ -248,22 +283,24 @@ class Page:
             The paintings' rows in the corpus, a title above each, and the text under them all.
         heats
             A map to tint each painting by, or None.
+        images
+            What to show of each, in place of its preview.
         **layout
             `columns`, and `boxes` to draw on each painting, as fractions of it.
         """
-        rows, titles = list(rows), list(titles)
-        showable = self.study.design.disclosure.showable
+        rows, titles, design = list(rows), list(titles), self.study.design
+        showable = design.disclosure.showable
         if not (showable.any() and showable[rows].all()):
-            self.note("The pictures are left out: the manifest does not mark them `redistributable`.")
+            kernel.show_note("The pictures are left out: the manifest does not mark them `redistributable`.", "lacks")
         elif rows:
-            images = [self.study.features.preview(row) for row in rows]
+            images = list(images) or [self.study.features.preview(row) for row in rows]
             for position, heat in enumerate(heats):
                 images[position] = images[position] if heat is None else overlay(images[position], heat)
             alt = f"{counted(len(rows), 'painting')}: {'; '.join(titles)}".replace("\n", ", ")
-            self.figure(figures.gallery(images, titles, **layout), caption, alt, photograph=True)
+            self.figure(figures.gallery(images, titles, **layout), caption, alt, works=design.ids[rows].tolist())
 
     def worklist(self, name: str, table: pd.DataFrame, caption: str, shown: int = 8) -> pd.DataFrame:
-        """Write a list of records as results/NAME.csv, show its first rows, and return those that may be shown.
+        """Write a list of records as results/NAME.csv, show it, and return the rows that may be shown.
 
         Parameters
         ----------
@@ -272,12 +309,18 @@ class Page:
         table
             Indexed by painting row.
         shown
-            How many rows the page gets.
+            How many rows are in view. The rest are folded away.
         """
         table = table[self.study.design.disclosure.showable[table.index.to_numpy(int)]]
         self.ledger.write_list(name, table)
-        first = table.head(shown).rename(columns=str.capitalize)
-        records = self.study.corpus.paintings.loc[first.index]
-        first.insert(0, "Record", [f"{each.id}\n{short(each.name, 50)}".strip() for each in records.itertuples()])
-        self.table(first, f"{caption} results/{name}.csv has all {len(table):,}.")
+        records = self.study.corpus.paintings.loc[table.index]
+        works, whole = records["id"].tolist(), table.rename(columns=str.capitalize)
+        whole.insert(0, "Record", [f"{each.id}\n{short(each.name, 50)}".strip() for each in records.itertuples()])
+        self.table(whole.head(shown), f"{caption} results/{name}.csv has all {len(table):,}.", works[:shown])
+        if len(table):
+            # The site's copy has none of the catalogue's columns, which may hold private paths and notes.
+            download = pd.concat([records[["id", "name"]], table.round(3)], axis=1)
+            write_csv(download, self.run / "html" / "lists" / f"{name}.csv")
+            rest = tables.folded(whole.iloc[shown:], works[shown:]) if len(table) > shown else ""
+            kernel.show(f'{rest}<p><a href="lists/{quote(name)}.csv" download>Download the list</a></p>')
         return table

@@ -1,9 +1,12 @@
 """Rows of metrics.csv as tables that a reader can follow."""
 
-import html
 from collections.abc import Sequence
+from html import escape
+from itertools import zip_longest
+from urllib.parse import urlencode
 
 import pandas as pd
+from matplotlib.axes import Axes
 from pandas.io.formats.style import Styler
 
 from minhwa_lib.analysis.verdicts import VERDICTS
@@ -56,16 +59,36 @@ def _text(value: object) -> str:
     return f"{value:.3f}" if isinstance(value, float) else f"{value:,}" if isinstance(value, int) else str(value)
 
 
-def to_html(table: pd.DataFrame) -> str:
-    def cell(value: object) -> str:
-        first, *notes = map(html.escape, _text(value).split("\n"))
-        numeric = first[:1] in "+−0123456789&" and len(first) < 28 and not any(c.isalpha() for c in first[4:])
-        kind = ' class="number"' if numeric else f' class="{first.replace(" ", "-")}"' if first in VERDICTS else ""
-        return f"<td{kind}>{first}{''.join(f'<br><small>{note}</small>' for note in notes)}</td>"
+def _address(work: str) -> str:
+    return escape(f"explorer.html#{urlencode({'id': work})}")
 
-    head = "".join(f"<th>{html.escape(str(column))}</th>" for column in table)
-    body = "".join(f"<tr>{''.join(map(cell, row))}</tr>" for row in table.astype(object).itertuples(index=False))
-    return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+
+def panel_link(axes: Axes, work: str) -> str:
+    """A link to the explorer that lies over one panel of a drawn figure."""
+    area = axes.get_position()
+    place = f"left:{area.x0:.2%};bottom:{area.y0:.2%};width:{area.width:.2%};height:{area.height:.2%}"
+    return f'<a href="{_address(work)}" style="{place}" aria-label="Open {escape(work)} in the explorer"></a>'
+
+
+def _cell(value: object, work: str = "") -> str:
+    first, *notes = map(escape, _text(value).split("\n"))
+    numeric = first[:1] in "+−0123456789&" and len(first) < 28 and not any(c.isalpha() for c in first[4:])
+    kind = "number" if numeric else first.replace(" ", "-") if first in VERDICTS else ""
+    first = f'<a href="{_address(work)}">{first}</a>' if work else first
+    small_print = "".join(f"<br><small>{note}</small>" for note in notes)
+    return f'<td class="{kind}">{first}{small_print}</td>' if kind else f"<td>{first}{small_print}</td>"
+
+
+def to_html(table: pd.DataFrame, works: Sequence[str] = ()) -> str:
+    """With `works`, each row's first cell opens that work in the explorer."""
+    head = "".join(f"<th>{escape(str(column))}</th>" for column in table)
+    rows = zip_longest(table.astype(object).itertuples(index=False), works, fillvalue="")
+    body = "".join(f"<tr>{_cell(row[0], work)}{''.join(map(_cell, row[1:]))}</tr>" for row, work in rows)
+    return f'<div class="scrolls" tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
+
+
+def folded(table: pd.DataFrame, works: Sequence[str]) -> str:
+    return f"<details><summary>The other {len(table):,}</summary>{to_html(table, works)}</details>"
 
 
 def to_latex(table: pd.DataFrame, caption: str) -> str:

@@ -45,6 +45,8 @@ NAMES = {
     "ari": "ARI",
     "nmi": "NMI",
     "ami": "AMI",
+    "other_works": "the other works",
+    "share": "share of works",
     "paper": "The paper's recipe",
     "probe": "Supervised probe",
     **{block: block.upper() for block in ("rgb", "hsv", "lbp", "glcm", "clip")},

@@ -1,9 +1,9 @@
 from .audit import Audit as Audit
-from .best_maps import BestMaps as BestMaps
 from .boxes import BoxedObjects as BoxedObjects
 from .deletion import Deletion as Deletion
 from .eras import Eras as Eras
 from .iconography import Iconography as Iconography
 from .painters import Painters as Painters
+from .patterns import Patterns as Patterns
 from .symbols import Symbols as Symbols
 from .worklists import Worklists as Worklists

@@ -1,7 +1,5 @@
 """Where each crop lies in its painting, and how well evidence maps agree."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
@@ -9,8 +7,8 @@ from minhwa_lib._util.errors import UnsupportedError
 from minhwa_lib._util.progress import run_all
 from minhwa_lib.analysis.box_agreement import agreement, centre_of_canvas, coverage, shuffled
 from minhwa_lib.analysis.crop_search import CropFinder
-from minhwa_lib.corpus.images import Picture, load_picture
-from minhwa_lib.features.extraction import picture_key
+from minhwa_lib.corpus.images import load_picture
+from minhwa_lib.features.extraction import ByContent
 from minhwa_lib.features.store import Arrays, cached
 from minhwa_lib.protocols.needs import require
 from minhwa_lib.protocols.outcomes import Name, Outcome
@@ -20,18 +18,7 @@ from minhwa_lib.study.grounding import Grounding
 SEARCHED_SIDE = 900
 
 
-@dataclass(frozen=True)
-class _ByContent:
-    """A picture that a cache key knows by its bytes, and not by its path."""
-
-    picture: Picture
-
-    @property
-    def key(self) -> str:
-        return picture_key(self.picture)
-
-
-def _find_crops(painting: _ByContent, crops: list[_ByContent]) -> Arrays:
+def _find_crops(painting: ByContent, crops: list[ByContent]) -> Arrays:
     finder = CropFinder(np.asarray(load_picture(painting.picture, SEARCHED_SIDE).image))
     return {"boxes": np.stack([finder.locate(np.asarray(load_picture(crop.picture).image)) for crop in crops])}
 
@@ -47,8 +34,8 @@ def crop_boxes(features: PictureFeatures) -> np.ndarray:
     boxes = np.where(inside[:, None], np.c_[start, end - start], np.nan)
 
     def search(crops: np.ndarray) -> None:
-        painting = _ByContent(corpus.paintings["picture"][rows[crops[0]]])
-        boxes[crops] = cached(_find_crops, painting, list(map(_ByContent, corpus.crops["picture"][crops])))["boxes"]
+        painting = ByContent(corpus.paintings["picture"][rows[crops[0]]])
+        boxes[crops] = cached(_find_crops, painting, list(map(ByContent, corpus.crops["picture"][crops])))["boxes"]
 
     wanted = np.flatnonzero(np.isnan(given[:, 0]) & (rows >= 0))
     by_painting = pd.Series(wanted).groupby(rows[wanted])

@@ -12,14 +12,17 @@ from scipy.special import softmax
 from minhwa_lib._util.errors import InputError
 from minhwa_lib._util.progress import chunks
 from minhwa_lib.corpus.corpus import Corpus
+from minhwa_lib.corpus.images import Picture
 from minhwa_lib.corpus.usable import without_tiny_crops, without_unreadable
 from minhwa_lib.features.choice import Encoders
 from minhwa_lib.features.encoders import Grid
 from minhwa_lib.features.extraction import Features, embeddings, extract
 from minhwa_lib.features.fields import language_of
+from minhwa_lib.features.framing import framed
 from minhwa_lib.features.prompts import embed_names, spoken
 from minhwa_lib.features.store import Arrays, cached, unit
-from minhwa_lib.features.views import Extent, Preview
+from minhwa_lib.features.views import Extent, Preview, View
+from minhwa_lib.motifs import Regions
 
 CLIP_LOGIT_SCALE = 100
 
@@ -39,13 +42,18 @@ def summarise_tokens(tokens: Features) -> Arrays:
 class PictureFeatures:
     """`listed` is the corpus as its catalogue lists it. A `public` one names no files."""
 
-    def __init__(self, listed: Corpus, encoders: Encoders, public: bool = False) -> None:
+    def __init__(self, listed: Corpus, encoders: Encoders, public: bool = False, find_frames: bool = True) -> None:
         self.listed, self.encoders, self._public = listed, encoders, public
+        self._find_frames = find_frames and listed.manifest.find_frames
+
+    def _framed(self, executor: Executor | None = None) -> Corpus:
+        corpus = without_tiny_crops(self.listed)
+        return framed(corpus, executor) if self._find_frames else corpus
 
     @cached_property
     def corpus(self) -> Corpus:
-        """The corpus without the pictures that cannot be read."""
-        corpus = without_tiny_crops(self.listed)
+        """The corpus with each painting cut to its frame, and without the pictures that cannot be read."""
+        corpus = self._framed()
         causes = extract([(Preview(), corpus.pictures), (Extent(), corpus.crops["picture"])])
         usable = without_unreadable(corpus, causes, name_files=not self._public)
         if not len(usable):
@@ -53,15 +61,20 @@ class PictureFeatures:
             raise InputError(f"{corpus.path}: no image can be read; the first is {first.file}: {causes[first]}")
         return usable
 
-    def encode(self, crops: bool = False, executor: Executor | None = None) -> None:
+    def encode(self, crops: bool = False, regions: bool = False, executor: Executor | None = None) -> None:
         """Fill the store ahead of time, so that each file is decoded once for all its features."""
-        corpus = without_tiny_crops(self.listed)
+        corpus, encoders = self._framed(executor), self.encoders
         paintings = corpus.pictures
         details = list(corpus.crops["picture"]) if crops else []
-        image, patch = self.encoders.image, self.encoders.patch
-        extract(
-            [(Preview(), paintings), (Extent(), details), (image, paintings), (patch, paintings + details)], executor
-        )
+        wanted: list[tuple[View, list[Picture]]] = [
+            (Preview(), paintings),
+            (Extent(), details),
+            (encoders.image, paintings),
+            (encoders.patch, paintings + details),
+        ]
+        if regions:
+            wanted.append((Regions(encoders.multilingual), paintings))
+        extract(wanted, executor)
 
     @cached_property
     def image(self) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Everything that a run's results depend on."""
 
 import platform
+from dataclasses import astuple
 from importlib.metadata import version
 from typing import Any
 
@@ -10,6 +11,9 @@ from minhwa_lib.corpus.corpus import Corpus
 from minhwa_lib.corpus.images import ImageError, Picture
 from minhwa_lib.features.choice import Encoders
 from minhwa_lib.features.extraction import picture_key
+from minhwa_lib.motifs.glossary import glossary_of
+
+LATER_KEYS = {"find_frames", "glossary", "replace_glossary"}
 
 
 def _content(picture: Picture) -> str:
@@ -24,7 +28,11 @@ def corpus_hash(corpus: Corpus) -> str:
     tables = [corpus.paintings.drop(columns="picture"), corpus.crops.drop(columns="picture"), corpus.catalogue]
     tables += [corpus.labels, corpus.captions, corpus.inventory, corpus.crop_targets, corpus.crop_captions]
     pictures = [_content(picture) for picture in (*corpus.pictures, *corpus.crops["picture"])]
-    return plain_hash(corpus.manifest.model_dump_json(), [table.to_csv() for table in tables], pictures)
+    manifest = corpus.manifest
+    glossary = [list(map(astuple, glossary_of(corpus)))] if manifest.glossary else []
+    # A key that the first release lacked counts only if it is given, so that its runs keep their hash.
+    keys = manifest.model_dump_json(exclude=LATER_KEYS - manifest.model_fields_set)
+    return plain_hash(keys, [table.to_csv() for table in tables], pictures, *glossary)
 
 
 def provenance(corpus: Corpus, encoders: Encoders, seed: int, resamples: int) -> dict[str, Any]:

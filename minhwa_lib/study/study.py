@@ -30,6 +30,7 @@ from minhwa_lib.study.captions import Captions
 from minhwa_lib.study.features import PictureFeatures
 from minhwa_lib.study.fits import Fits, needs_of
 from minhwa_lib.study.grounding import Grounding
+from minhwa_lib.study.motifs import Motifs
 
 
 class Study:
@@ -59,7 +60,9 @@ class Study:
     design
         The works, their folds and each protocol's splits.
     grounding
-        The object detectors and their evidence.
+        The paper's object detectors and their evidence.
+    motifs
+        Our search for every motif in every work.
 
     Examples
     --------
@@ -112,6 +115,10 @@ class Study:
     def grounding(self) -> Grounding:
         self.require("objects")
         return Grounding(self.fits, bag_vocabularies(self.design)[0])
+
+    @cached_property
+    def motifs(self) -> Motifs:
+        return Motifs(self.fits)
 
     @property
     def deployed(self) -> Model:

@@ -5,7 +5,6 @@ import pandas as pd
 
 from minhwa_lib._util.errors import UnsupportedError
 from minhwa_lib.analysis.calibration import doubt, fit_temperature, tempered
-from minhwa_lib.models.detector import SEEN
 from minhwa_lib.protocols.outcomes import Predictions
 from minhwa_lib.study.study import Study
 
@@ -40,26 +39,22 @@ class Worklists:
     def disputed(self) -> pd.DataFrame:
         return disputed(self._study.classify("best"))
 
-    def _symbols(self, cells: np.ndarray, ascending: bool) -> pd.DataFrame:
-        grounding = self._study.grounding
-        probabilities = grounding.evidence.probabilities
-        has_a_list = (self._study.corpus.inventory != "").any(axis=1).to_numpy()
-        # A detector has no opinion on an object that it never learnt, and a crop settles the question.
-        judged = grounding.bags.scored & (probabilities > 0) & has_a_list[:, None] & ~grounding.cropped
-        rows, columns = np.nonzero(cells & judged)
-        table = pd.DataFrame({"symbol": np.take(grounding.bags.objects, columns)}, rows)
-        table["probability"] = probabilities[rows, columns].astype(float)
-        return table.sort_values("probability", ascending=ascending, kind="stable")
+    def _symbols(self, seen: bool) -> pd.DataFrame:
+        """Only for motifs that some record lists. A crop settles the question."""
+        motifs = self._study.motifs
+        if not motifs.listed.any():
+            self._study.require("inventory")
+        judged = motifs.has_a_list[:, None] & motifs.listed.any(0) & ~motifs.cropped
+        rows, columns = np.nonzero(judged & (motifs.likely == seen) & (motifs.listed != seen))
+        table = pd.DataFrame({"symbol": np.take(motifs.names, columns)}, rows)
+        table["probability"] = motifs.scores[rows, columns].astype(float)
+        return table.sort_values("probability", ascending=not seen, kind="stable")
 
     def named_not_seen(self) -> pd.DataFrame:
-        grounding = self._study.grounding
-        return self._symbols(grounding.listed & (grounding.evidence.probabilities < SEEN), ascending=True)
+        return self._symbols(seen=False)
 
     def seen_not_named(self) -> pd.DataFrame:
-        """Only for symbols that some record names."""
-        grounding = self._study.grounding
-        omitted = ~grounding.listed & grounding.listed.any(0)
-        return self._symbols(omitted & (grounding.evidence.probabilities >= SEEN), ascending=False)
+        return self._symbols(seen=True)
 
     def named_classes(self, classes: str) -> pd.DataFrame:
         """A zero-shot choice among class names for every painting. It needs no labels, and is not calibrated."""

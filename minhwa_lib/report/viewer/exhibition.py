@@ -8,11 +8,12 @@ import numpy as np
 import torch
 
 from minhwa_lib.analysis.faithfulness import contributions, saliency
-from minhwa_lib.models.detector import SEEN
 from minhwa_lib.models.fusion import Concatenation, CrossAttention
+from minhwa_lib.motifs import LIKELY
+from minhwa_lib.protocols.bags import Bags, bag_vocabularies
 from minhwa_lib.protocols.duplicates import nearest_neighbours
 from minhwa_lib.report.viewer.data import Exhibit, ViewerData
-from minhwa_lib.study.best_maps import BestMaps
+from minhwa_lib.study.boxes import crop_boxes
 from minhwa_lib.study.deletion import surrogates
 from minhwa_lib.study.iconography import Iconography
 from minhwa_lib.study.study import Study
@@ -22,13 +23,6 @@ SIMILAR = 6
 
 def _rounded(values: np.ndarray) -> list[float]:
     return values.astype(float).round(4).tolist()
-
-
-def _origin(maps: BestMaps) -> str:
-    if maps.supervised:
-        return "Maps supervised by the boxes of other paintings"
-    examples = "crops" if maps.grounding.bags.from_crops else "keywords"
-    return f"Maps learnt from the {examples} of other paintings, without boxes"
 
 
 class Exhibition:
@@ -84,18 +78,21 @@ class Exhibition:
             self._details[row]["attention"] = dict(zip(fields, _rounded(shares), strict=True))
 
     def add_maps(self) -> None:
-        """Object evidence and crop boxes."""
-        grounding = self._study.grounding
-        maps, bags, named = BestMaps(grounding), grounding.bags, grounding.listed | grounding.cropped
-        self._about |= {"objects": bags.objects, "origin": _origin(maps)}
+        """The motifs' scores and maps, and the crops' boxes."""
+        study, motifs = self._study, self._study.motifs
+        objects = [motifs.names[column] for column in motifs.offered]
+        taught = ", and taught by the records of other paintings" * bool(motifs.named.any())
+        self._about |= {"objects": objects, "origin": f"Motifs sought by name{taught}"}
+        maps = motifs.on_patch_grid(objects)
         for row in self._rows:
-            probabilities, names = _rounded(maps.evidence.probabilities[row]), np.flatnonzero(named[row]).tolist()
-            self._cards[row]["objects"] = {n: p for n, p in enumerate(probabilities) if p >= SEEN or n in names}
-            self._details[row] |= {"objects": probabilities, "named": names, "boxes": []}
-            self._details[row]["maps"] = maps.evidence.maps[row]
-        if maps.boxed:
-            for crop in np.flatnonzero(maps.boxed.located & np.isin(bags.rows, self._rows)).tolist():
-                box = {"box": _rounded(maps.boxed.crop_boxes[crop]), "names": bags.terms.of(crop)}
+            probabilities = _rounded(motifs.scores[row, motifs.offered])
+            names = np.flatnonzero(motifs.named[row, motifs.offered]).tolist()
+            self._cards[row]["objects"] = {n: p for n, p in enumerate(probabilities) if p >= LIKELY or n in names}
+            self._details[row] |= {"objects": probabilities, "named": names, "boxes": [], "maps": maps[row]}
+        if not study.lacks("crops"):
+            bags, boxes = Bags(study.design, bag_vocabularies(study.design)[0]), crop_boxes(study.features)
+            for crop in np.flatnonzero(np.isfinite(boxes[:, 0]) & np.isin(bags.rows, self._rows)).tolist():
+                box = {"box": _rounded(boxes[crop]), "names": bags.terms.of(crop)}
                 self._details[bags.rows[crop]]["boxes"].append(box)
 
     def _deletion(self, row: int) -> dict[str, Any]:
