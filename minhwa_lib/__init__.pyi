@@ -2,6 +2,7 @@ from ._util.errors import InputError as InputError
 from .corpus.loading import load_corpus as load_corpus
 from .deploy.prediction import predict as predict
 from .deploy.searching import search as search
+from .desk.exporting import export as export
 from .features.encoders import PatchEncoder as PatchEncoder
 from .publish.building import build as build
 from .publish.releasing import release as release

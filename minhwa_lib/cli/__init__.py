@@ -6,7 +6,7 @@ import sys
 import typer
 
 from minhwa_lib._util.errors import InputError
-from minhwa_lib.cli import book, collection, lab, use
+from minhwa_lib.cli import book, collection, desk, lab, use
 
 app = typer.Typer(
     help="An executable book that analyses painting collections.",
@@ -16,6 +16,8 @@ app = typer.Typer(
 )
 for command in (
     book.build,
+    desk.desk,
+    desk.export,
     lab.lab,
     collection.init,
     collection.check,

@@ -20,6 +20,13 @@ _THOUSANDS = re.compile(r"[1-9]\d?\.\d{3}")
 _OTHER_SEPARATORS = ("|", ",，、")
 
 
+def other_separators(cells: pd.Series, manifest: Manifest) -> str:
+    """The marks that a column of lists has in place of the manifest's separator, if any."""
+    if "separator" in manifest.model_fields_set or cells.str.contains(manifest.separator, regex=False).any():
+        return ""
+    return next((marks for marks in _OTHER_SEPARATORS if cells.str.contains(f"[{marks}]").any()), "")
+
+
 @dataclass(frozen=True)
 class Reading:
     """One reading of a collection. It gathers what is wrong, so that the user sees everything at once.
@@ -111,10 +118,9 @@ class Columns:
         separator = manifest.separator
         cells = self.text(key, column, lambda cell: re.sub(r"\s*[\r\n]\s*", f"{separator} ", cell))
         cells = cells.map(lambda cell: known(plain_text(cell)).replace("；", ";")).astype(str)
-        is_settled = "separator" in manifest.model_fields_set or cells.str.contains(separator, regex=False).any()
-        if is_settled or is_coco(self.file.name):  # a COCO category is one name
+        used = other_separators(cells, manifest)
+        if not used or is_coco(self.file.name):  # a COCO category is one name
             return cells
-        used = next((marks for marks in _OTHER_SEPARATORS if cells.str.contains(f"[{marks}]").any()), separator)
         return cells.str.replace(f"[{used}]", separator, regex=True)
 
     def terms(self, key: str, vocabularies: Mapping[str, Terms]) -> pd.DataFrame:

@@ -7,6 +7,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from minhwa_lib.corpus.decisions import Decisions
+from minhwa_lib.corpus.identity import Register
 from minhwa_lib.corpus.images import Picture
 from minhwa_lib.corpus.manifest import Manifest
 
@@ -31,6 +33,11 @@ class Corpus:
         The reason for each id that was left out.
     notes
         One line for each thing in the files that was read, but perhaps not as it was meant.
+    origins
+        For each painting, the `line` of the catalogue that it comes from, as `read_table` numbers them, and its
+        `picture` as that line gives it.
+    decisions
+        What was decided at the desk. The tables above, all but `catalogue`, already follow it.
     """
 
     path: Path
@@ -45,6 +52,8 @@ class Corpus:
     crop_captions: pd.DataFrame
     skipped: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    origins: pd.DataFrame = field(default_factory=pd.DataFrame)
+    decisions: Decisions = field(default_factory=Decisions)
 
     def __len__(self) -> int:
         return len(self.paintings)
@@ -63,11 +72,16 @@ class Corpus:
         """For each crop, the row of its painting, or -1 if that is absent."""
         return pd.Index(self.paintings["id"]).get_indexer(self.crops["painting"])
 
+    def register(self) -> Register:
+        """A way to know these paintings again in another reading of the catalogue."""
+        return Register(self.paintings["id"], self.origins["picture"])
+
     def without(self, paintings: dict[int, str], crops: dict[int, str]) -> Self:
         """Leave out some rows, each for a stated reason."""
         skipped = self.skipped | {self.paintings["id"][row]: reason for row, reason in paintings.items()}
         skipped |= {self.crops["id"][row]: reason for row, reason in crops.items()}
         dropped = dict.fromkeys(("paintings", "labels", "captions", "inventory", "catalogue"), paintings)
+        dropped["origins"] = paintings if len(self.origins) else {}
         dropped |= dict.fromkeys(("crops", "crop_targets", "crop_captions"), crops)
         tables = {name: getattr(self, name).drop(list(rows)).reset_index(drop=True) for name, rows in dropped.items()}
         return replace(self, skipped=skipped, **tables)

@@ -217,3 +217,10 @@ def load_picture(picture: Picture, short_side: int = 448) -> Decoded:
     if decoded is None:
         raise ImageError("the box lies outside the image")
     return decoded
+
+
+def load_whole(file: Path) -> Image.Image:
+    """Every pixel of a file. Unlike `decode` it makes no copy, which for the largest scan would be over a gigabyte."""
+    ((_, image),) = _upright_versions(file, 1, [1])
+    image.info.clear()
+    return image

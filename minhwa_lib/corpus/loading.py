@@ -14,6 +14,7 @@ from filelock import FileLock
 from minhwa_lib._util.errors import InputError
 from minhwa_lib._util.keys import fingerprint
 from minhwa_lib._util.resources import DATA, LIBRARY, cache_folder, source_hash
+from minhwa_lib.corpus.amending import amended
 from minhwa_lib.corpus.columns import Reading
 from minhwa_lib.corpus.corpus import Corpus
 from minhwa_lib.corpus.crops import no_crops, read_crops
@@ -62,12 +63,16 @@ def _leave_out(corpus: Corpus, reasons: dict[int, str]) -> Corpus:
     return corpus.without(reasons, crops)
 
 
-def read_corpus(path: Path) -> tuple[Corpus | None, list[str]]:
-    """As much of a collection as can be read, and one line for each problem."""
+def start_reading(path: Path) -> Reading:
     manifest = read_manifest(path)
     finder = Finder(_generated(manifest.generated) if manifest.generated else path.parent, manifest.image_folder)
-    reading = Reading(path, manifest, finder)
-    problems = reading.problems
+    return Reading(path, manifest, finder)
+
+
+def read_corpus(path: Path, decisions: bool = True) -> tuple[Corpus | None, list[str]]:
+    """As much of a collection as can be read, and one line for each problem."""
+    reading = start_reading(path)
+    manifest, finder, problems = reading.manifest, reading.finder, reading.problems
     if finder.folder and not finder.folder.is_dir():
         problems.append(f"{path}: image_folder: {finder.folder} is not a folder; paths are relative to the manifest")
     tables, crops, paintings = None, no_crops(), None
@@ -93,16 +98,29 @@ def read_corpus(path: Path) -> tuple[Corpus | None, list[str]]:
     corpus = _leave_out(corpus, dict.fromkeys(rows, "the catalogue names no image"))
     if not len(corpus) and not problems:
         problems.append(f"{path}: image: the column {manifest.image!r} is empty; name the column of file names")
+    if decisions and not problems:
+        with _noting(problems):
+            corpus = amended(corpus)
     return corpus, problems
 
 
-def load_corpus(manifest_path: str | Path | None = None) -> Corpus:
+def desk_manifest(run: Path, manifest: str | Path | None) -> Path:
+    """The manifest beside which a run's decisions lie. The demo's is shipped, so it gets a copy beside the run."""
+    if manifest and Path(manifest).resolve() != DEMO.resolve():
+        return Path(manifest)
+    run = run.resolve()
+    return run.with_name(f"{run.name}-desk") / DEMO.name
+
+
+def load_corpus(manifest_path: str | Path | None = None, decisions: bool = True) -> Corpus:
     """Read a collection's tables and find its images, without decoding any.
 
     Parameters
     ----------
     manifest_path
         The collection's manifest. Without one, the generated demo is read, and drawn first if it is not in the cache.
+    decisions
+        Whether to apply what was decided at the desk.
 
     Returns
     -------
@@ -122,7 +140,7 @@ def load_corpus(manifest_path: str | Path | None = None) -> Corpus:
     >>> list(corpus.labels)
     ['genre', 'theme', 'era', 'technique']
     """
-    corpus, problems = read_corpus(Path(manifest_path or DEMO).absolute())
+    corpus, problems = read_corpus(Path(manifest_path or DEMO).absolute(), decisions)
     if problems or corpus is None:
         more = len(problems) - MAX_PROBLEMS_SHOWN
         rest = [f"... and {more} more; `minhwa check` lists them all"] if more > 0 else []

@@ -25,16 +25,21 @@ def _folder_table(folder: Path, root: Path, label: str) -> pd.DataFrame:
     return table.assign(**{label: [name.split("/")[0] if "/" in name else "" for name in names]}) if label else table
 
 
+def wanted_columns(manifest: Manifest) -> set[str]:
+    """The names by which the catalogue's header is found."""
+    wanted = [manifest.id, manifest.image, manifest.name, manifest.source, manifest.artist, manifest.group]
+    wanted += manifest.labels
+    wanted += [caption.column for caption in manifest.captions]
+    wanted += [terms.column for terms in manifest.inventory.values()]
+    return set(filter(None, wanted))
+
+
 def open_catalogue(reading: Reading) -> Columns:
     manifest, finder = reading.manifest, reading.finder
     if manifest.folders:
         folder = finder.path(manifest.folders)
         return Columns(reading, folder, _folder_table(folder, finder.root, next(iter(manifest.labels), "")), "file")
-    wanted = [manifest.id, manifest.image, manifest.name, manifest.source, manifest.artist, manifest.group]
-    wanted += manifest.labels
-    wanted += [caption.column for caption in manifest.captions]
-    wanted += [terms.column for terms in manifest.inventory.values()]
-    columns = reading.open_table(manifest.catalogue or "", wanted)
+    columns = reading.open_table(manifest.catalogue or "", wanted_columns(manifest))
     if columns.table.empty:
         raise InputError(f"{columns.file}: no rows below the header; add one row per painting")
     return columns
@@ -121,6 +126,7 @@ def read_paintings(columns: Columns) -> tuple[dict[str, pd.DataFrame], list[int]
         "captions": columns.captions("captions", manifest.captions),
         "inventory": columns.terms("inventory", manifest.inventory),
         "catalogue": columns.table.replace(UNCALCULATED, ""),
+        "origins": pd.DataFrame({"line": works.index}, works.index),
     }
     boxes = columns.boxes("subject_box", manifest.subject_box)
     rows, ids, groups, imageless = [], [], [], []
@@ -135,4 +141,5 @@ def read_paintings(columns: Columns) -> tuple[dict[str, pd.DataFrame], list[int]
             pictures.append(Picture(file, boxes.get(row) if view == 1 else None))
     tables = {name: table.loc[rows].reset_index(drop=True) for name, table in tables.items()}
     tables["paintings"] = tables["paintings"].assign(id=ids, group=groups, picture=pictures)
+    tables["origins"]["picture"] = pictures
     return tables, imageless

@@ -103,13 +103,34 @@ def _from_sheet(path: Path, sheet: Sheet, wanted: Collection[str], notes: list[s
     return table[[name for name in table if name.strip() or table[name].str.strip().any()]]
 
 
+def line_name(row: int, sheet: str) -> str:
+    """The index of a row, in a table that is joined from several sheets."""
+    return f"{row} of sheet {sheet!r}"
+
+
+def main_sheet(sheets: list[Sheet], wanted: Collection[str]) -> Sheet:
+    """The sheet with most of the wanted columns, or else the longest."""
+
+    def merit(sheet: Sheet) -> int:
+        return len(names_in(_header(sheet, wanted), wanted) if wanted else sheet.rows)
+
+    return max(sheets, key=merit, default=Sheet({}))
+
+
+def read_grids(path: Path, encoding: str, wanted: Collection[str], notes: list[str]) -> list[Sheet]:
+    """The cells of a text file or a workbook, where the user put them."""
+    if path.suffix.lower() in TEXT_SUFFIXES:
+        return [Sheet(split_rows(path, _decode(path, encoding), wanted, notes))]
+    return read_sheets(path)
+
+
 def _joined(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     """Sheets, one below the other. A row that an earlier sheet already has is a copy."""
     spelling: dict[str, str] = {}
     parts = []
     for sheet, table in tables.items():
         names = _distinct(spelling.setdefault(spelling_key(name), name) for name in table)
-        rows = [f"{row} of sheet {sheet!r}" for row in table.index]
+        rows = [line_name(row, sheet) for row in table.index]
         parts.append(pd.DataFrame(table.to_numpy(), rows, names, dtype=str))
     joined = pd.concat(parts).fillna("")
     sheets = [sheet for sheet, table in tables.items() for _ in table.index]
@@ -119,7 +140,7 @@ def _joined(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def _from_sheets(path: Path, sheets: list[Sheet], wanted: Collection[str], notes: list[str]) -> pd.DataFrame:
-    """The sheet with most of the wanted columns, or else the longest, and the others that continue it."""
+    """The main sheet, and the others that continue it."""
 
     def found(sheet: Sheet) -> set[str]:
         return names_in(_header(sheet, wanted), wanted)
@@ -127,7 +148,7 @@ def _from_sheets(path: Path, sheets: list[Sheet], wanted: Collection[str], notes
     def columns(sheet: Sheet) -> set[str]:
         return set(map(spelling_key, _header(sheet, wanted))) - {""}
 
-    best = max(sheets, key=lambda sheet: len(found(sheet) if wanted else sheet.rows), default=Sheet({}))
+    best = main_sheet(sheets, wanted)
     if len(found(best)) < len(wanted) / 2:
         for sheet in sheets:
             _refuse_late_header(path, sheet, wanted)
@@ -176,14 +197,11 @@ def read_table(
     try:
         if path.stat().st_size > MAX_TABLE_BYTES:
             raise InputError(f"{path}: over the limit of {MAX_TABLE_BYTES // 2**20} MB; export only the rows you need")
-        if suffix in TEXT_SUFFIXES:
-            rows = split_rows(path, _decode(path, encoding), wanted, notes)
-            return _from_sheets(path, [Sheet(rows)], wanted, notes)
         if suffix in (".jsonl", ".ndjson"):
             return _from_records(_json_lines(path, _decode(path, encoding)), separator)
         if suffix == ".parquet":
             return _from_records(_parquet(path), separator)
-        return _from_sheets(path, read_sheets(path), wanted, notes)
+        return _from_sheets(path, read_grids(path, encoding, wanted, notes), wanted, notes)
     except InputError:
         raise
     except Exception as error:  # the workbook and Parquet readers raise a dozen types for a damaged file
