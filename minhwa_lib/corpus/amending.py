@@ -82,6 +82,7 @@ class Amender:
         """Find each decision's works, and keep the last word on each topic."""
         found = Decisions()
         marks: defaultdict[Topic, list[Topic]] = defaultdict(list)
+        topics: dict[int, Topic] = {}
         for decision in log:
             rows = [row for row in map(self.register.find, decision.works) if row is not None]
             if len(set(rows)) < len(decision.works):
@@ -90,8 +91,10 @@ class Amender:
             topic = self.topic(decision.kind, rows, decision.subject, decision.was)
             if decision.kind == "mark":
                 earlier, topic = marks[topic], ("mark", str(decision.number))
-                _replace_marks(found, decision, earlier)
+                found.held.pop(topics.get(decision.replaces, ()), None)
+                _drop_overlapped(found, decision, earlier)
                 earlier.append(topic)
+            topics[decision.number] = topic
             found.held.pop(topic, None)
             if decision.choice != "clear":
                 found.held[topic] = Held(tuple(self.register.ids[row] for row in rows), decision)
@@ -206,9 +209,8 @@ class Amender:
         )
 
 
-def _replace_marks(found: Decisions, mark: Decision, earlier: list[Topic]) -> None:
-    """Drop the mark that a new one names, and any of the same motif on much the same place."""
-    found.held.pop(("mark", str(mark.replaces)), None)
+def _drop_overlapped(found: Decisions, mark: Decision, earlier: list[Topic]) -> None:
+    """A new mark takes the place of any of the same motif on much the same spot."""
     for topic in earlier:
         old = found.held[topic].decision.box if topic in found.held else None
         if old and mark.box and same_place(old, mark.box):

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
@@ -22,7 +22,7 @@ _SCHEMA = (
         decision TEXT, undoes INTEGER UNIQUE REFERENCES decisions, CHECK ((decision IS NULL) != (undoes IS NULL)))""",
     "CREATE TRIGGER no_update BEFORE UPDATE ON decisions BEGIN SELECT RAISE(ABORT, 'decisions are only added'); END",
     "CREATE TRIGGER no_delete BEFORE DELETE ON decisions BEGIN SELECT RAISE(ABORT, 'decisions are only added'); END",
-    "CREATE TABLE places (who TEXT, queue TEXT, item TEXT, PRIMARY KEY (who, queue))",
+    "CREATE TABLE reminders (who TEXT, name TEXT, value TEXT, PRIMARY KEY (who, name))",
     f"PRAGMA user_version = {FORMAT}",
 )
 _LATEST_STANDING = """SELECT max(number) FROM decisions WHERE who = ? AND undoes IS NULL
@@ -145,11 +145,12 @@ class DecisionLog:
             database.execute("INSERT INTO decisions (who, made, undoes) VALUES (?, ?, ?)", (who, _now(), latest[0]))
         return self._parsed(latest[1], number=latest[0], who=who)
 
-    def place(self, who: str, queue: str) -> str:
-        """The key of the item at which a person left a queue, or the empty string."""
-        rows = self._select("SELECT item FROM places WHERE who = ? AND queue = ?", who, queue)
+    def recall(self, who: str, name: str) -> str:
+        """Something that is no decision, such as a person's place in a queue; or the empty string."""
+        rows = self._select("SELECT value FROM reminders WHERE who = ? AND name = ?", who, name)
         return rows[0][0] if rows else ""
 
-    def keep_place(self, who: str, queue: str, item: str) -> None:
-        with self._transaction(writing=True) as database:
-            database.execute("INSERT OR REPLACE INTO places VALUES (?, ?, ?)", (who, queue, item))
+    def remember(self, who: str, name: str, value: str) -> None:
+        # One may browse a collection that one cannot write to.
+        with suppress(InputError), self._transaction(writing=True) as database:
+            database.execute("INSERT OR REPLACE INTO reminders VALUES (?, ?, ?)", (who, name, value))

@@ -109,6 +109,11 @@ class Register:
             self._found[work] = self._search(work)
         return self._found[work]
 
+    def looks_unchanged(self, work: Work) -> bool:
+        """A quick test that opens no file: the id still has a scan of that name and length."""
+        file = self.pictures[self.rows[work.id]].file if work.id in self.rows else None
+        return file is not None and (name_key(file.stem), _length(file)) == (work.stem, work.length)
+
     def is_resized(self, work: Work, row: int) -> bool:
         """Whether a box that was drawn on a work no longer fits its scan."""
         return self.work(row).size not in (work.size, (0, 0))

@@ -2,12 +2,14 @@
 
 import json
 import tempfile
+from datetime import date
 from pathlib import Path
 
 from minhwa_lib._util.errors import InputError
 from minhwa_lib._util.files import WrittenFiles, write_bytes, write_csv
 from minhwa_lib.corpus.cells import UNCALCULATED, web_link
 from minhwa_lib.corpus.loading import start_reading
+from minhwa_lib.corpus.manifest import Manifest
 from minhwa_lib.corpus.paintings import open_catalogue
 from minhwa_lib.desk.annotations import WebAnnotations, coco
 from minhwa_lib.desk.changes import changed_table, changes
@@ -24,6 +26,12 @@ FORMATS = {
     "jsonld": "Motifs and labels (W3C Web Annotations)",
     "iiif.json": "The same, with their pictures (IIIF manifest)",
 }
+
+
+def offered(manifest: Manifest) -> list[dict[str, str]]:
+    """Each format, with a name for its file that is never the catalogue's own."""
+    stem = Path(manifest.catalogue or "catalogue").stem
+    return [{"format": kind, "title": title, "name": f"{stem}-{date.today()}.{kind}"} for kind, title in FORMATS.items()]
 
 
 def exported(manifest: Path, kind: str, base: str = BASE) -> bytes:

@@ -1,9 +1,12 @@
 """What each queue asks: from the lists that a build left, and from the catalogue itself."""
 
+import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from minhwa_lib._util.words import counted
 from minhwa_lib.corpus.cells import spelling_key
@@ -11,11 +14,19 @@ from minhwa_lib.corpus.decision_log import Kind
 from minhwa_lib.corpus.identity import Work
 from minhwa_lib.corpus.images import Box
 from minhwa_lib.corpus.painters import alike_painters
-from minhwa_lib.corpus.vocabulary import normalise
+from minhwa_lib.desk.built import BuiltRun
 from minhwa_lib.desk.collection import Collection
+from minhwa_lib.desk.searching import Searcher, pixels
+from minhwa_lib.motifs import LIKELY
 
-Lists = Mapping[str, list[dict[str, Any]]]
+MOST_GUESSES = 3  # for a work that lists no keywords
 PAINTERS_WORKS = 2  # shown for each spelling
+
+
+class Sources(NamedTuple):
+    collection: Collection
+    built: BuiltRun
+    searcher: Searcher | None
 
 
 @dataclass(frozen=True)
@@ -47,15 +58,16 @@ class Question:
     options: list[str] | None = None
 
 
-def _located(collection: Collection, entries: list[dict[str, Any]]) -> Iterator[tuple[int, dict[str, Any]]]:
-    for entry in entries:
-        if (row := collection.register.find(Work.from_json(entry["work"]))) is not None:
+def _located(sources: Sources, *lists: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    for entry in (entry for name in lists for entry in sources.built.entries(name)):
+        if (row := sources.collection.register.find(Work.from_json(entry["work"]))) is not None:
             yield row, entry
 
 
-def labels(collection: Collection, lists: Lists) -> Iterator[Question]:
+def labels(sources: Sources) -> Iterator[Question]:
     """Disputed cells, then empty ones."""
-    for row, entry in _located(collection, [*lists.get("disputed", []), *lists.get("suggestions", [])]):
+    collection = sources.collection
+    for row, entry in _located(sources, "disputed", "suggestions"):
         label, suggested, catalogued = entry["label"], entry["suggested"], entry.get("catalogued", "")
         if label not in collection.classes:
             continue
@@ -74,22 +86,42 @@ def labels(collection: Collection, lists: Lists) -> Iterator[Question]:
         yield Question("label", [row], wording, label, text=suggested, options=collection.classes[label])
 
 
-def keywords(collection: Collection, lists: Lists) -> Iterator[Question]:
-    amender = collection.amender
-    for row, entry in _located(collection, [*lists.get("seen_not_named", []), *lists.get("proposed_keywords", [])]):
-        name, listed = entry["symbol"], amender.terms(amender.cell("keyword", row))
-        is_answered = amender.topic("keyword", [row], name) in collection.decisions.held
-        if normalise(name) in map(normalise, listed) and not is_answered:
+def _recorded(collection: Collection, searcher: Searcher) -> set[tuple[str, str]]:
+    """The id and motif of each keyword, crop and mark that is there already."""
+    amender, corpus = collection.amender, collection.corpus
+    cells = [(work, amender.cell("keyword", row)) for work, row in collection.register.rows.items()]
+    cells += [pair for _, column in corpus.crop_targets.items() for pair in zip(corpus.crops["painting"], column, strict=True)]
+    named = [(work, term) for work, cell in cells for term in amender.terms(cell)]
+    named += [(ids[0], decision.subject) for ids, decision in collection.decisions.of("mark")]
+    return {(work, searcher.key(term)) for work, term in named}
+
+
+def keywords(sources: Sources) -> Iterator[Question]:
+    """Likely motifs that a record does not name, the surest first."""
+    collection, _, searcher = sources
+    if not searcher:
+        return
+    saved, amender = searcher.finder.saved, collection.amender
+    motifs = saved.description.objects
+    scores = saved.arrays["index/objects"][:, list(map(saved.description.indexed_objects.index, motifs))]
+    filed = searcher.spellings()
+    names = [filed.get(searcher.key(motif)) or searcher.in_the_catalogues_words(motif) for motif in motifs]
+    recorded, guesses = _recorded(collection, searcher), Counter[str]()
+    likely = np.argwhere(scores >= LIKELY)
+    for position, column in likely[np.argsort(-scores[scores >= LIKELY], kind="stable")].tolist():
+        work, name = searcher.finder.ids[position], names[column]
+        if work not in searcher.rows or (work, searcher.key(name)) in recorded:
             continue
-        detail = f"Its record lists {', '.join(listed)}." if listed else "Its record lists no keywords."
-        wording = f"Does this work show “{name}”?", detail, f"Add {name}", "It does not"
-        box = tuple(entry[part] for part in ("x", "y", "width", "height")) if "x" in entry else None
-        yield Question("keyword", [row], wording, name, box=box)
+        cell = amender.cell("keyword", row := collection.row(work))
+        guesses[work] += not cell
+        if guesses[work] <= MOST_GUESSES:
+            detail = f"Its score is {scores[position, column]:.2f}. The record lists {cell or 'no keywords'}."
+            yield Question("keyword", [row], (f"Does this work show “{name}”?", detail, f"Add {name}", "It does not"), name)
 
 
-def duplicates(collection: Collection, lists: Lists) -> Iterator[Question]:
+def duplicates(sources: Sources) -> Iterator[Question]:
     pairs: dict[int, list[int]] = {}
-    for row, entry in _located(collection, lists.get("duplicates", [])):
+    for row, entry in _located(sources, "duplicates"):
         pairs.setdefault(entry["pair"], []).append(row)
         if len(set(pairs[entry["pair"]])) == 2:
             detail = f"They share {counted(entry['matching details'], 'detail')}."
@@ -97,9 +129,9 @@ def duplicates(collection: Collection, lists: Lists) -> Iterator[Question]:
             yield Question("duplicate", pairs[entry["pair"]], wording)
 
 
-def painters(collection: Collection, lists: Lists) -> Iterator[Question]:
+def painters(sources: Sources) -> Iterator[Question]:
     """Each rarer spelling, against the commonest that is like it."""
-    names = list(collection.corpus.paintings["artist"])
+    names = list(sources.collection.corpus.paintings["artist"])
     counts = Counter(names)
     for usual, *rarer in alike_painters(sorted(counts, key=lambda name: (-counts[name], name))):
         for name in rarer:
@@ -110,14 +142,17 @@ def painters(collection: Collection, lists: Lists) -> Iterator[Question]:
             yield Question("painter", [], wording, name, usual, usual, shown=shown, options=[usual, *rarer])
 
 
-def frames(collection: Collection, lists: Lists) -> Iterator[Question]:
+def frames(sources: Sources) -> Iterator[Question]:
     """Every scan that the catalogue gives no box, those that lost most first. A mount that was missed comes last."""
+    collection, built, searcher = sources
+    if not searcher:
+        return iter(())
     found = []
-    for row, entry in _located(collection, lists.get("frames", [])):
-        box, (width, height) = tuple(entry["box"]), Work.from_json(entry["work"]).size
-        kept = box[2] * box[3] / max(width * height, 1)
+    for work, position in searcher.rows.items():
+        x, y, width, height = pixels(searcher.finder.index.frames[position])
+        kept = width * height / max(math.prod(built.as_built(work).size), 1)
         detail = f"The analysis reads {kept:.0%} of this scan."
         wording = "Does the frame hold the painting, and only that?", detail, "The frame is right", "Use the whole scan"
-        if not collection.amender.cell("frame", row):
-            found.append((kept, Question("frame", [row], wording, box=box)))
+        if not collection.amender.cell("frame", row := collection.row(work)):
+            found.append((kept, Question("frame", [row], wording, box=(x, y, width, height))))
     return (question for _, question in sorted(found, key=lambda each: each[0]))

@@ -1,22 +1,22 @@
 """Working through questions one at a time. A decided one keeps its position, so "n of N" holds still."""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 from minhwa_lib._util.errors import InputError
 from minhwa_lib._util.keys import plain_hash
 from minhwa_lib.corpus.cells import known, spelling_key
-from minhwa_lib.corpus.decision_log import Choice, Decision
+from minhwa_lib.corpus.decision_log import Choice
 from minhwa_lib.corpus.decisions import Decisions, Topic
 from minhwa_lib.corpus.images import Box
 from minhwa_lib.desk import questions
-from minhwa_lib.desk.collection import Collection, on_scan, scan_size
-from minhwa_lib.desk.questions import Lists, Question
+from minhwa_lib.desk.collection import on_scan, scan_size
+from minhwa_lib.desk.questions import Question, Sources
+from minhwa_lib.desk.searching import pixels
 
 Json = dict[str, Any]
-QUEUES: dict[str, tuple[str, Callable[[Collection, Lists], Iterable[Question]]]] = {
+QUEUES: dict[str, tuple[str, Callable[[Sources], Iterable[Question]]]] = {
     "labels": ("Disputed and empty labels", questions.labels),
     "keywords": ("Proposed keywords", questions.keywords),
     "duplicates": ("Likely duplicates", questions.duplicates),
@@ -29,29 +29,23 @@ def key_of(topic: Topic) -> str:
     return plain_hash(topic)[:16]
 
 
-def queue_of(decision: Decision) -> str | None:
-    return None if decision.kind == "mark" else f"{decision.kind}s"
-
-
 class Queue:
     """One of `QUEUES`.
 
     Parameters
     ----------
-    name, collection
-        Which, and of what.
-    lists
-        What the run's chapters found.
+    name, sources
+        Which, and what it is drawn from.
     """
 
-    def __init__(self, name: str, collection: Collection, lists: Lists) -> None:
-        self.name, self._collection, self._lists = name, collection, lists
+    def __init__(self, name: str, sources: Sources) -> None:
+        self.name, self._collection, self._sources = name, sources.collection, sources
         self.title, self._ask = QUEUES[name]
 
     @cached_property
     def _questions(self) -> list[tuple[Topic, Question]]:
         distinct: dict[Topic, Question] = {}
-        for each in self._ask(self._collection, self._lists):
+        for each in self._ask(self._sources):
             distinct.setdefault(self._collection.amender.topic(each.kind, each.rows, each.subject, each.other), each)
         return list(distinct.items())
 
@@ -67,10 +61,19 @@ class Queue:
         total = len(self._questions)
         return {"name": self.name, "title": self.title, "total": total, "done": total - len(self._undecided())}
 
+    def _proposed_box(self, question: Question) -> Box | None:
+        """A keyword's place is found only when it is shown. It is the run's, so no judgement moves it meanwhile."""
+        searcher = self._sources.searcher
+        if question.kind != "keyword" or not searcher:
+            return question.box
+        work = self._collection.register.ids[question.rows[0]]
+        x, y, width, height = pixels(searcher.finder.hits(question.subject).box(searcher.row(work)))
+        return x, y, width, height
+
     def _item(self, position: int, decisions: Decisions) -> Json:
         topic, question = self._questions[position]
         made = decisions.held[topic].decision if topic in decisions.held else None
-        box = made.box if made and made.box else question.box
+        box = made.box if made and made.box else self._proposed_box(question)
         ids, names = self._collection.register.ids, self._collection.names
         shown = question.shown or [(row, "") for row in question.rows]
         other: Json | None = {"kind": "box"} if question.kind in ("frame", "keyword") else None
@@ -92,11 +95,10 @@ class Queue:
     def page(self, who: str, at: int | None, count: int) -> Json:
         log = self._collection.log
         if at is None:
-            at = self._positions.get(log.place(who, self.name), next(iter(self._undecided()), 0))
+            at = self._positions.get(log.recall(who, self.name), next(iter(self._undecided()), 0))
         elif self._questions:
             at = min(at, len(self._questions) - 1)
-            with suppress(InputError):  # one may browse a collection that one cannot write to
-                log.keep_place(who, self.name, key_of(self._questions[at][0]))
+            log.remember(who, self.name, key_of(self._questions[at][0]))
         decisions = self._collection.decisions
         items = [self._item(position, decisions) for position in range(len(self._questions))[at : at + count]]
         return self.summary() | {"at": at, "items": items}
@@ -106,7 +108,7 @@ class Queue:
         collection = self._collection
         if choice == "accept":
             by_a_model = question.kind in ("label", "keyword")
-            return {"text": question.text, "box": question.box, "proposed": by_a_model}
+            return {"text": question.text, "box": self._proposed_box(question), "proposed": by_a_model}
         if choice == "reject" and question.kind == "frame":
             return {"box": (0, 0, *scan_size(collection.register.pictures[question.rows[0]].file))}
         if choice == "reject":

@@ -5,7 +5,6 @@ import json
 import secrets
 from collections.abc import Callable
 from html import escape
-from pathlib import PurePosixPath
 from typing import Any
 
 from tornado import web
@@ -13,9 +12,10 @@ from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 
 from minhwa_lib._util.errors import InputError
-from minhwa_lib.desk.api import MAX_PAYLOAD_BYTES, Desk
+from minhwa_lib.desk.api import Desk
+from minhwa_lib.desk.arguments import MAX_PAYLOAD_BYTES
 from minhwa_lib.report.viewer import bundle
-from minhwa_lib.report.viewer.data import FOLDER, as_stored
+from minhwa_lib.report.viewer.data import FOLDER
 
 ADDRESS = "127.0.0.1"
 _HEADERS = {
@@ -106,9 +106,13 @@ class _Page(_Handler):
 
 
 class _File(_Handler):
+    def _as_stored(self, name: str) -> bytes:
+        content = self.desk.file(name)  # which refuses any name that is not one of the viewer's
+        return (self.desk.gallery.path / name).read_bytes() if name.endswith(".js") else content
+
     async def get(self, name: str) -> None:
-        kind = "text/javascript; charset=utf-8" if PurePosixPath(name).suffix == ".js" else "image/jpeg"
-        await self.answer(kind, lambda: as_stored(name, self.desk.file(name)))
+        kind = "text/javascript; charset=utf-8" if name.endswith(".js") else "image/jpeg"
+        await self.answer(kind, lambda: self._as_stored(name))
 
 
 class _Image(_Handler):
