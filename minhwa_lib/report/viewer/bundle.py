@@ -4,24 +4,36 @@ import json
 from pathlib import Path
 
 from minhwa_lib.report.viewer.data import FOLDER
-from minhwa_lib.report.viewer.views import VIEW
+from minhwa_lib.report.viewer.words import VIEW
 
 HERE = Path(__file__).parent
 SCRIPTS = (
-    "dom", "state", "evidence", "heat", "filters", "gallery", "camera", "stage", "controls", "deletion", "entry",
-    "keys", "viewer",
+    "dom", "state", "words", "boxes", "evidence", "messages", "keys",
+    "camera", "heat", "tiles", "outlines", "table",
+    "filters", "gallery", "stage", "controls", "deletion", "entry", "paintings",
+    "finders", "wall", "hunt", "motifs",
+    "decisions", "marking", "review", "scans",
+    "viewer",
 )  # fmt: skip
-STYLES = ("base", "gallery", "stage", "entry", "layout")
+STYLES = ("base", "gallery", "table", "stage", "entry", "motifs", "desk", "layout")
 
 
 def _style(*names: str) -> str:
     return "".join((HERE / "styles" / f"{name}.css").read_text("utf-8") for name in names)
 
 
-def _script(home: str) -> str:
-    files = (HERE / "scripts" / f"{name}.js" for name in (*SCRIPTS, home))
+def _script(*home: str) -> str:
+    files = (HERE / "scripts" / f"{name}.js" for name in (*SCRIPTS, *home))
     constants = f"const STYLE = {json.dumps(_style(*STYLES))};\nconst VIEW = {json.dumps(VIEW)};\n"
     return constants + "\n".join(file.read_text("utf-8") for file in files)
+
+
+def _markup(home: str, page_style: str) -> str:
+    return (
+        f'<style>{_style(page_style)}</style><div class="minhwa-explorer" data-folder="{FOLDER}"></div>'
+        "<noscript>The explorer needs JavaScript.</noscript>"
+        f"<script>(() => {{'use strict';\n{_script('page', home)}}})();</script>"
+    )
 
 
 def widget_module() -> str:
@@ -30,8 +42,9 @@ def widget_module() -> str:
 
 def book_markup() -> str:
     """The viewer for a page that lies beside its folder of data. It holds no text of the collection."""
-    return (
-        f'<style>{_style("book")}</style><div class="minhwa-explorer" data-folder="{FOLDER}"></div>'
-        "<noscript>The explorer needs JavaScript.</noscript>"
-        f"<script>(() => {{'use strict';\n{_script('book')}}})();</script>"
-    )
+    return _markup("book", "book")
+
+
+def desk_markup() -> str:
+    """The body of the page that the desk's server gives at `/`. It holds no text of the collection."""
+    return _markup("server", "server")

@@ -8,19 +8,17 @@ import json
 import math
 from collections.abc import Collection
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from minhwa_lib._util.errors import InputError, suggest
-from minhwa_lib.report.viewer.data import ViewerData, search_words
+from minhwa_lib.report.viewer.data import ViewerData
+from minhwa_lib.report.viewer.words import VIEW, ranks
 
 View = dict[str, Any]
 Card = dict[str, Any]
 
-VIEW = json.loads(Path(__file__).with_name("view.json").read_bytes())
-WHOLE_PICTURE = VIEW["whole_picture"]
-DEFAULT_VIEW = {"id": "", **VIEW["filters"], **VIEW["display"], **WHOLE_PICTURE}
+DEFAULT_VIEW = {"id": "", **VIEW["filters"], **VIEW["display"], **VIEW["room"], **VIEW["opening_view"]}
 MENUS = ("label", "source", "era", "outcome")
 MOST_LISTED = 20
 
@@ -33,6 +31,11 @@ def to_fragment(view: View) -> str:
     """Whatever differs from the default view, spelt as a browser spells it."""
     changed = {key: _spelt(view[key]) for key in DEFAULT_VIEW if _spelt(view[key]) != _spelt(DEFAULT_VIEW[key])}
     return urlencode(changed, safe="*").replace("~", "%7E")
+
+
+def opened(view: View, painting: str) -> View:
+    """Another painting, whole, without the zoom, holes and object that belonged to the last."""
+    return view | VIEW["opening_view"] | {"id": painting, "deleted": 0, "object": view["has"]}
 
 
 def _menu_value(card: Card, menu: str) -> str:
@@ -74,12 +77,13 @@ class Views:
             "has": [objects[column] for column in sorted(shown)],
             "object": objects,
             "language": list(VIEW["languages"]),
+            "tab": list(VIEW["tabs"]),
         }
         for menu in MENUS:
             self._choices[menu] = sorted({_menu_value(card, menu) for card in self._cards} - {""})
 
     @cached_property
-    def _words(self) -> list[str]:
+    def _words(self) -> list[list[str]]:
         return json.loads(self._data.read("search.js"))
 
     def read(self, fragment: str) -> View:
@@ -88,6 +92,8 @@ class Views:
         for key, text in parse_qsl(fragment.split("#", 1)[-1], keep_blank_values=True):
             view[key] = self.value(key, text)
         view["id"] = view["id"] or self._opening(view)
+        implied = (tab for tab, keys in VIEW["tabs"].items() if any(view[key] for key in keys))
+        view["tab"] = view["tab"] or next(implied, "")
         return view
 
     def value(self, key: str, text: str) -> str | float:
@@ -117,22 +123,26 @@ class Views:
 
     def matches(self, view: View) -> list[str]:
         """The ids that pass a view's filters and search, in the gallery's order."""
-        cards = self._cards
-        if terms := search_words(view["search"]):
-            records = zip(cards, self._words, strict=True)
-            cards = [card for card, words in records if all(term in words for term in terms)]
-        for menu in MENUS:
-            if view[menu]:
-                cards = [card for card in cards if _menu_value(card, menu) == view[menu]]
-        if view["has"]:
-            column = str(self.index["objects"].index(view["has"]))
-            cards = [card for card in cards if column in card.get("objects", {})]
-            cards.sort(key=lambda card: -card["objects"][column])
-        return [card["id"] for card in cards]
+        found = ranks(self._words, view["search"]) if view["search"] else [0] * len(self._cards)
+        column = self.index["objects"].index(view["has"]) if view["has"] else None
+
+        def passes(card: Card) -> bool:
+            has_object = column is None or str(column) in card.get("objects", {})
+            return has_object and all(view[menu] in ("", _menu_value(card, menu)) for menu in MENUS)
+
+        def by_object(card: Card) -> tuple[bool, float]:
+            """What the catalogue names comes before what is guessed."""
+            if column is None:
+                return False, 0
+            return column not in card.get("named", []), -card["objects"][str(column)]
+
+        kept = [(rank, card) for rank, card in zip(found, self._cards, strict=True) if rank is not None and passes(card)]
+        kept.sort(key=lambda each: (each[0], by_object(each[1])))
+        return [card["id"] for _, card in kept]
 
     def _opening(self, view: View) -> str:
-        """The run's opening painting, unless the filters leave only others."""
+        """The best answer to a search; or the run's opening painting, unless the filters leave only others."""
         if not self._cards:
             return ""
         usual, matches = self._cards[self.index["start"]]["id"], self.matches(view)
-        return matches[0] if matches and usual not in matches else usual
+        return matches[0] if matches and (view["search"] or usual not in matches) else usual

@@ -2,14 +2,32 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import anywidget
 import traitlets
 
+from minhwa_lib._util.errors import InputError
 from minhwa_lib.report.viewer.bundle import book_markup, widget_module
 from minhwa_lib.report.viewer.data import ViewerData
-from minhwa_lib.report.viewer.views import WHOLE_PICTURE, Views, to_fragment
+from minhwa_lib.report.viewer.views import Views, opened, to_fragment
+
+
+class Desk(Protocol):
+    """What searches and keeps decisions for an explorer, as `minhwa_lib.desk.Desk` does."""
+
+    def call(self, action: str, arguments: dict[str, Any], payload: bytes | None = None) -> Any: ...
+
+
+class _DeskData(ViewerData):
+    """The files as a desk gives them, which it can even for a run without the explorer chapter."""
+
+    def __init__(self, run: Path, desk: Desk) -> None:
+        super().__init__(run)
+        self._desk = desk
+
+    def read(self, name: str) -> bytes:
+        return self._desk.call("file", {"name": name})
 
 
 class Explorer(anywidget.AnyWidget):
@@ -21,6 +39,8 @@ class Explorer(anywidget.AnyWidget):
     ----------
     run : str or Path, default "."
         A folder that `minhwa build --out` wrote, with the explorer chapter.
+    desk : Desk, optional
+        The run's desk. With one, the explorer searches for any word or detail, and records decisions.
     painting : str, optional
         The id of the painting to open, in place of any that `fragment` names.
     fragment : str, optional
@@ -55,18 +75,23 @@ class Explorer(anywidget.AnyWidget):
     """
 
     _esm = widget_module()
-    # Only the fragment travels to and from the browser. The other two follow from it.
+    # Of the three attributes, only the fragment travels to and from the browser. The other two follow from it.
     fragment = traitlets.Unicode().tag(sync=True)
+    _has_desk = traitlets.Bool().tag(sync=True)
     painting = traitlets.Unicode()
     matches: traitlets.List[str] = traitlets.List(traitlets.Unicode(), read_only=True)
 
-    def __init__(self, run: str | Path = ".", *, painting: str = "", fragment: str = "", **traits: Any) -> None:
-        self._folder = ViewerData(Path(run).absolute())
+    def __init__(
+        self, run: str | Path = ".", desk: Desk | None = None, *, painting: str = "", fragment: str = "", **traits: Any
+    ) -> None:
+        run = Path(run).absolute()
+        self._desk = desk
+        self._folder = ViewerData(run) if desk is None else _DeskData(run, desk)
         self._views = Views(self._folder)
         view = self._views.read(fragment)
         if painting:
             view["id"] = self._views.value("id", painting)
-        super().__init__(fragment=to_fragment(view), **traits)
+        super().__init__(fragment=to_fragment(view), _has_desk=desk is not None, **traits)
         self.on_msg(self._answer)
 
     @traitlets.validate("fragment")
@@ -89,18 +114,24 @@ class Explorer(anywidget.AnyWidget):
     def _follow_painting(self, _: object) -> None:
         view = self._views.read(self.fragment)
         if view["id"] != self.painting:
-            self.fragment = to_fragment(view | WHOLE_PICTURE | {"id": self.painting})  # a zoom belongs to one painting
+            self.fragment = to_fragment(opened(view, self.painting))
 
-    def _file(self, name: str) -> bytes:
-        if name == "index.js":
-            return json.dumps(self._views.index).encode()  # in today's format, whichever the run was stored in
-        return self._folder.read(name)
+    def _perform(self, action: str, arguments: dict[str, Any], payload: bytes | None) -> bytes:
+        if action == "file":
+            return self._folder.read(arguments["name"])
+        if self._desk is None:
+            raise InputError("this explorer has no desk")
+        answer = self._desk.call(action, arguments, payload)
+        return answer if isinstance(answer, bytes) else json.dumps(answer).encode()
 
-    def _answer(self, _: object, request: dict[str, Any], buffers: object) -> None:
+    def _answer(self, _: object, request: dict[str, Any], buffers: list[memoryview]) -> None:
+        ticket = {"ticket": request["ticket"]}
         try:
-            self.send(request, [self._file(request["file"])])
-        except (OSError, ValueError):
-            self.send(request)
+            answer = self._perform(request["action"], request["arguments"], bytes(buffers[0]) if buffers else None)
+        except Exception as error:  # a kernel would only log it, and leave the viewer waiting
+            self.send(ticket | {"error": str(error) or type(error).__name__})
+        else:
+            self.send(ticket, [answer])
 
     def _repr_mimebundle_(self, **kwargs: Any) -> tuple[dict, dict]:
         """JupyterLab shows the widget, and the book keeps the HTML."""

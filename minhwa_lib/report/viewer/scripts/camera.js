@@ -1,21 +1,33 @@
-// Zooming and panning. The view is a zoom over the fitted picture, and the point of it that lies at the centre.
+// Zooming and panning. The view is a zoom over the opening size, and the point of the picture that lies at the centre.
 
 const MARGIN = 28;
+const LONG = 5; // a picture this many times longer than it is wide would be a ribbon if it were shown whole
+const READABLE = { across: 300, down: 460 };
 
+const isLong = (ratio) => ratio >= LONG || ratio <= 1 / LONG;
 const fittedWidth = (width, height, ratio) => Math.max(1, Math.min(width - MARGIN, (height - MARGIN) * ratio));
+
+/** A picture opens whole, but a long scroll opens at a size that can be read, and runs out of its frame. */
+function openingWidth(across, down, ratio) {
+  const readable = ratio > 1 ? Math.min(READABLE.down, 0.7 * down) * ratio : Math.min(READABLE.across, 0.7 * across);
+  return Math.max(fittedWidth(across, down, ratio), isLong(ratio) ? readable : 0);
+}
 
 /** Where the picture lies in a frame, in pixels, with the view held so that the picture stays in sight. */
 function framing(frame, { work, zoom, x, y }) {
-  const [across, down, ratio] = [frame.clientWidth, frame.clientHeight, work.card.ratio];
-  const fitted = fittedWidth(across, down, ratio);
-  zoom = clamp(zoom, 1, Math.max(1, (5 * Math.max(across, down * ratio)) / fitted));
-  const [width, height] = [fitted * zoom, (fitted * zoom) / ratio];
-  const held = (centre, room, size) => {
-    const half = Math.min(0.5, Math.max(0, room - MARGIN) / 2 / size);
+  const [across, down, { ratio, size }] = [frame.clientWidth, frame.clientHeight, work.card];
+  const [fitted, opening] = [fittedWidth(across, down, ratio), openingWidth(across, down, ratio)];
+  const widest = Math.max(opening, 5 * across, 5 * down * ratio, 2 * (size?.[0] ?? 0));
+  zoom = clamp(zoom, fitted / opening, Math.min(VIEW.limits.zoom, widest / opening));
+  const [width, height] = [opening * zoom, (opening * zoom) / ratio];
+  const held = (centre, room, length) => {
+    const half = Math.min(0.5, Math.max(0, room - MARGIN) / 2 / length);
     return clamp(centre, half, 1 - half);
   };
   [x, y] = [held(x, across, width), held(y, down, height)];
-  return { zoom, x, y, width, height, left: across / 2 - x * width, top: down / 2 - y * height };
+  const [left, top] = [across / 2 - x * width, down / 2 - y * height];
+  const visible = cutTo([-left / width, -top / height, across / width, down / height], WHOLE_BOX);
+  return { zoom, x, y, width, height, left, top, visible, whole: width < fitted + 1 };
 }
 
 function createCamera(frame, store) {
@@ -41,7 +53,7 @@ function createCamera(frame, store) {
   const pointers = new Map();
   const listeners = {
     pointerdown(event) {
-      if (event.button) return;
+      if (event.button || event.defaultPrevented) return;
       frame.setPointerCapture(event.pointerId);
       pointers.set(event.pointerId, fromCentre(event));
     },
@@ -59,8 +71,9 @@ function createCamera(frame, store) {
     wheel(event) {
       // A plain wheel scrolls the page, until the picture is larger than its frame.
       if (event.ctrlKey || event.metaKey) move(Math.exp(-clamp(event.deltaY, -30, 30) / 100), fromCentre(event));
-      else if (store.state.zoom > 1) move(1, [0, 0], [-event.deltaX, -event.deltaY]);
-      else return;
+      else if (!frame.classList.contains("zoomed")) return;
+      else if (framing(frame, store.state).visible[3] > 0.999) move(1, [0, 0], [-event.deltaX - event.deltaY, 0]);
+      else move(1, [0, 0], [-event.deltaX, -event.deltaY]);
       event.preventDefault();
     },
   };

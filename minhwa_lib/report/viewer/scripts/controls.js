@@ -1,40 +1,51 @@
 // What is laid over the painting: which object, how strongly, and with what beside it.
 
-const CHIPS = 4;
+const GUESS_CHIPS = 5;
+
+/** An object's name, with its Korean one first if the catalogue is Korean. */
+function objectName({ objects, korean }, column) {
+  const name = objects[column];
+  return korean?.[column] && korean[column] !== name ? `${korean[column]} ${name}` : name;
+}
+
+const chooseObject = (store, object) => store.set({ object, chosen: object, overlay: true });
 
 function objectPicker({ index, store }) {
   const node = el(".objects", { role: "group", "aria-label": "Objects" });
-  const choose = (object) => store.set({ object, overlay: true });
-  const markChosen = ({ object }) => {
-    const chosen = index.objects.includes(object) ? object : "";
-    const chips = [...node.querySelectorAll("button")];
-    for (const chip of chips) chip.setAttribute("aria-pressed", chip.value === chosen);
+
+  function chip(value, ...text) {
+    const onclick = () => chooseObject(store, store.state.object === value ? "" : value);
+    return el("button.chip", { value, onclick }, text);
+  }
+
+  function group(kind, title, objects, ...after) {
+    const chipOf = ({ column, score }) => chip(index.objects[column], objectName(index, column), el("small", {}, percent(score)));
+    const members = [...objects.map(chipOf), ...after].filter(Boolean);
+    return members.length && el(`.${kind}`, { role: "group", "aria-label": title }, el("h3", {}, title), el("", {}, members));
+  }
+
+  function menu(objects) {
+    const option = ({ column, score }) =>
+      el("option", { value: index.objects[column] }, `${objectName(index, column)} ${percent(score)}`);
+    const onchange = (event) => chooseObject(store, event.target.value);
+    const blank = el("option", { value: "" }, "Less likely");
+    return objects.length && el("select", { "aria-label": "Less likely objects", onchange }, blank, objects.map(option));
+  }
+
+  store.watch(["work"], ({ work }) => {
+    const named = work?.objects.filter((object) => object.named) ?? [];
+    const others = work?.objects.slice(named.length) ?? [];
+    const guesses = others.filter((object) => object.score >= LIKELY).slice(0, GUESS_CHIPS);
+    put(node, group("named", "Catalogued", named), group("guesses", "Guesses", guesses, menu(others.slice(guesses.length))));
+  });
+  store.watch(["work", "object"], ({ object }) => {
+    for (const each of node.querySelectorAll("button")) each.setAttribute("aria-pressed", each.value === object);
     for (const select of node.querySelectorAll("select")) {
-      select.value = chips.some((chip) => chip.value === chosen) ? "" : chosen;
+      select.value = object;
+      if (select.selectedIndex < 0) select.value = "";
       select.classList.toggle("chosen", Boolean(select.value));
     }
-  };
-
-  store.watch(["work"], (state) => {
-    const { objects, named } = state.work ?? {};
-    if (!objects) return put(node);
-    const ranked = highestFirst(objects);
-    const tick = (column) => (named.includes(column) ? " ✓" : "");
-    const chip = (value, title, ...more) => el("button.chip", { value, title, onclick: () => choose(value) }, more);
-    const chips = ranked.slice(0, CHIPS).map((column) => {
-      const [name, note] = [index.objects[column], `${tick(column) ? "Named" : "Not named"} in the catalogue`];
-      return chip(name, note, name, el("small", {}, percent(objects[column]) + tick(column)));
-    });
-    const others = ranked.slice(CHIPS).map((column) => {
-      const value = index.objects[column];
-      return el("option", { value }, `${value} ${percent(objects[column])}${tick(column)}`);
-    });
-    const onchange = (event) => choose(event.target.value);
-    const more = el("select", { "aria-label": "More objects", onchange }, el("option", { value: "" }, "More"), others);
-    put(node, chip("", "The likeliest object at each patch", "All"), chips, others.length && more);
-    markChosen(state);
   });
-  store.watch(["object"], markChosen);
   return node;
 }
 
@@ -46,7 +57,7 @@ function overlayControls({ store }) {
   const ranges = el(".ranges", {}, range("opacity", "Opacity"), range("threshold", "Threshold"));
   const node = el(".controls", {}, el(".switches", {}, overlay, boxes, saliency), ranges);
   store.watch(["work"], ({ work }) => {
-    node.hidden = !work?.maps && !work?.surrogate;
+    node.hidden = !work?.objects.length && !work?.surrogate;
     boxes.disabled = !work?.boxes?.length;
     saliency.disabled = !work?.surrogate;
   });

@@ -7,10 +7,15 @@ function deletionPanel({ index, store }) {
   const chart = svg("svg", { viewBox: `0 0 ${patches} 100`, preserveAspectRatio: "none", "aria-hidden": "true" });
   const [marker, value, subject, count, legend] = [".marker", "output", "span", "span", ".legend"].map((s) => el(s));
   const input = slider(store, "deleted", "Patches deleted", patches);
+  const reset = el("button.link", { onclick: () => store.set({ deleted: 0 }) }, "Reset");
   const node = el(
-    ".deletion", {},
-    el(".reading", {}, el("h3", {}, "Delete patches"), value, subject),
-    el(".plot", {}, legend, el(".chart", {}, chart, marker), input, count),
+    "details.deletion", {},
+    el("summary", {}, "Experiment: delete patches"),
+    el(
+      "", {},
+      el("p.reading", {}, subject, value),
+      el(".plot", {}, legend, el(".chart", {}, chart, marker), input, el("p", {}, count, reset)),
+    ),
   );
   let curves = {};
 
@@ -19,17 +24,20 @@ function deletionPanel({ index, store }) {
     if (node.hidden) return;
     const { surrogate } = work;
     curves = {
-      ...(map && { evidence: deletionCurve(surrogate, map.order) }),
+      ...(map && { evidence: deletionCurve(surrogate, patchOrder(map, index.grid)) }),
       gradient: deletionCurve(surrogate, highestFirst(surrogate.saliency)),
       random: randomCurve(surrogate),
     };
     const points = (curve) => curve.map((share, step) => `${step},${(100 - 100 * share).toFixed(2)}`).join(" ");
     const line = ([name, curve]) => svg("polyline", { class: name, points: points(curve) });
     put(chart, Object.entries(curves).reverse().map(line));
-    put(subject, el("b", {}, index.classes[surrogate.truth]), "the surrogate’s probability");
+    const truth = el("b", {}, index.classes[surrogate.truth]);
+    put(subject, "Not the prediction: a simpler model, which can lose patches, gives ", truth, " ");
   });
   store.watch(["work", "map", "deleted"], ({ deleted }) => {
     if (node.hidden) return;
+    if (deleted) node.open = true;
+    reset.disabled = !deleted;
     const [[order, curve]] = Object.entries(curves);
     value.textContent = percent(curve[deleted]);
     value.dataset.probability = curve[deleted];

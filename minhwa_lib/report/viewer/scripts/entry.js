@@ -3,12 +3,11 @@
 const CLASSES_SHOWN = 3;
 const LANGUAGES = VIEW.languages;
 
-const bar = (share) => el("span.bar", {}, el("i", { style: `width:${100 * share}%` }));
 const section = (kind, title, aside, ...body) =>
   el(`section.${kind}`, {}, el("header", {}, el("h3", {}, title), aside), body);
 
-function prediction(index, { card, probabilities }) {
-  if (!index.classes.length) return null;
+function prediction(index, { card, probabilities, incomplete }) {
+  if (!index.classes.length || incomplete) return null;
   const title = `Predicted ${index.target}`;
   if (!probabilities) {
     const reason = card.label ? "its class has too few works to test" : "it has no label to test against";
@@ -24,7 +23,7 @@ function prediction(index, { card, probabilities }) {
       bar(probabilities[column]),
     );
   const verdict = isDisputed(card) ? el("span.verdict.wrong", {}, "Differs") : el("span.verdict", {}, "Agrees");
-  const note = el("p.note", {}, "Out of fold. ✓ is the catalogue’s.");
+  const note = el("p.note", {}, "By a model that never saw this painting. ✓ is the catalogue’s.");
   return section("prediction", title, verdict, shown.map(line), note);
 }
 
@@ -55,11 +54,11 @@ function catalogueEntry(store, { captions = {}, attention }) {
   };
 }
 
-function similarWorks({ index, store, source }, { similar }) {
+function similarWorks({ index, source, open }, { similar }) {
   const button = ([number, cosine]) => {
     const card = index.cards[number];
     const title = `${titleOf(card)}, cosine similarity ${cosine.toFixed(2)}`;
-    return el("button.mount", { title, onclick: () => store.set({ id: card.id }) }, thumbnail(source, card));
+    return el("button.mount", { title, onclick: () => open(card.id) }, thumbnail(source, card));
   };
   return similar?.length && section("similar", "Similar paintings", null, el("", {}, similar.map(button)));
 }

@@ -1,5 +1,7 @@
 // The arithmetic: maps from logits, and the surrogate's probability as patches go.
 
+const LIKELY = 0.5;
+const GUESSES_AT_ONCE = 3;
 const RANDOM_ORDERS = 20;
 const sigmoid = (logit) => 1 / (1 + Math.exp(-logit));
 const indices = (length) => Array.from({ length }, (_, position) => position);
@@ -15,8 +17,11 @@ function unpack({ float16 }) {
   });
 }
 
-function openWork(card, details) {
-  const work = { ...details, card, maps: details.maps && unpack(details.maps) };
+/** A card with its details. Its objects are in the order shown: the catalogue's, then the guesses, likeliest first. */
+function openWork(source, card, details) {
+  const objects = (details.objects ?? []).map((object) => ({ ...object, map: unpack(object.map) }));
+  objects.sort((a, b) => b.named - a.named || b.score - a.score);
+  const work = { ...details, ...pictureOf(source, card), objects };
   if (details.surrogate) {
     const { truth, added, empty, saliency } = details.surrogate;
     work.surrogate = { truth, added: unpack(added), empty: unpack(empty), saliency: unpack(saliency) };
@@ -24,22 +29,49 @@ function openWork(card, details) {
   return work;
 }
 
-const logitsAt = ({ maps, objects }, patch) => maps.subarray(patch * objects.length, (patch + 1) * objects.length);
-
-/** A map has `heat` from 0 to 1 for drawing, the `order` in which its patches are deleted, and a `strength`. */
-function mapOf(scores, values, strength) {
-  const peak = Math.max(...values, 1e-12);
-  return { heat: values.map((value) => value / peak), order: highestFirst(scores), strength: strength ?? peak };
+/** The object in a column; or for -1 those that the catalogue names, or failing them the likeliest guesses. */
+function objectsShown({ objects }, column) {
+  if (column >= 0) return objects.filter((object) => object.column === column);
+  const named = objects.filter((object) => object.named);
+  return named.length ? named : objects.filter((object) => object.score >= LIKELY).slice(0, GUESSES_AT_ONCE);
 }
 
-/** One object's map, or for a column of -1 that of each patch's likeliest object. */
-function evidenceMap(work, column) {
-  const patches = indices(work.maps.length / work.objects.length).map((patch) => logitsAt(work, patch));
-  const logits = patches.map((each) => (column < 0 ? Math.max(...each) : each[column]));
-  return mapOf(logits, logits.map(sigmoid));
+const largest = (values) => values.reduce((most, value) => Math.max(most, value), -Infinity);
+
+/** Logits as a share of the way from their median to their peak. Probabilities would saturate, and light everything. */
+function contrast(logits) {
+  const background = Float32Array.from(logits).sort()[logits.length >> 1];
+  const rise = Math.max(largest(logits) - background, 1);
+  return logits.map((logit) => (logit - background) / rise);
 }
 
-const saliencyMap = ({ saliency }) => mapOf(saliency, saliency.map((value) => Math.max(0, value)), 1);
+/** A map has `heat` on its `grid`, which peaks at 1, and a `strength` from 0 to 1. */
+function evidenceMap(objects, grid) {
+  if (!objects.length) return null;
+  const heats = objects.map((object) => contrast(object.map));
+  const heat = heats.reduce((all, one) => all.map((value, cell) => Math.max(value, one[cell])));
+  return { grid, heat, strength: largest(objects.map((object) => object.score)) };
+}
+
+function saliencyMap({ saliency }, grid) {
+  const peak = Math.max(largest(saliency), 1e-12);
+  return { grid, heat: saliency.map((value) => Math.max(0, value) / peak), strength: 1 };
+}
+
+/** The encoder's patches, hottest first. A patch is as hot as the hottest cell of the map that lies in it. */
+function patchOrder({ heat, grid }, [rows, columns]) {
+  function cellsIn(patch, patches, cells) {
+    const first = Math.min(cells - 1, Math.round((patch * cells) / patches));
+    const end = Math.max(first + 1, Math.round(((patch + 1) * cells) / patches));
+    return indices(end - first).map((step) => first + step);
+  }
+  function hottest(patch) {
+    const across = cellsIn(patch % columns, columns, grid[1]);
+    const down = cellsIn(Math.floor(patch / columns), rows, grid[0]);
+    return largest(down.flatMap((row) => across.map((column) => heat[row * grid[1] + column])));
+  }
+  return highestFirst(indices(rows * columns).map(hottest));
+}
 
 /** The true class's probability with none, one, two… of the patches deleted. */
 function deletionCurve({ truth, added, empty }, order) {

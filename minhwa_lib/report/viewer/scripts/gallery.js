@@ -3,9 +3,8 @@
 const TILE_WIDTH = { beside: 88, wall: 132 };
 const CAPTION_HEIGHT = 24;
 
-function gallery({ store, source, step, sizedBy }) {
+function gallery({ index, store, source, sizedBy, open }, step) {
   const floor = el(".floor");
-  const nothing = el("p.nothing", {}, "No painting matches.");
   const listbox = { role: "listbox", tabindex: 0, "aria-label": "Paintings", onkeydown };
   const list = el(".gallery", listbox, floor);
   const tiles = new Map();
@@ -19,15 +18,16 @@ function gallery({ store, source, step, sizedBy }) {
         role: "option",
         id: `tile-${card.number}`,
         title: `${titleOf(card)}\n${disagreement ?? ""}`.trim(),
-        onclick: () => store.set({ id: card.id, wall: false }),
+        onclick: () => open(card.id),
       },
-      el(".mount", {}, thumbnail(source, card)),
+      el(".mount", {}, thumbnail(source, card), el("em", {}, "guess")),
       el("span", {}, titleOf(card)),
     );
   }
 
   function draw() {
-    const { matches, id } = store.state;
+    const { matches, id, has } = store.state;
+    const column = index.objects.indexOf(has);
     const first = Math.max(0, Math.floor(list.scrollTop / rowHeight) - 1) * columns;
     const rows = list.clientHeight && Math.ceil(list.clientHeight / rowHeight) + 3;
     const visible = matches.slice(first, first + rows * columns);
@@ -39,13 +39,13 @@ function gallery({ store, source, step, sizedBy }) {
       const [left, top] = [(100 * (position % columns)) / columns, Math.floor(position / columns) * rowHeight];
       node.style.cssText = `left:${left}%;top:${top}px;width:${100 / columns}%;height:${rowHeight}px`;
       Object.assign(node, { ariaSelected: card.id === id, ariaPosInSet: position + 1, ariaSetSize: matches.length });
+      node.classList.toggle("guess", isGuess(card, column));
       if (card.id === id) list.setAttribute("aria-activedescendant", node.id);
     });
   }
 
   function arrange() {
     const { matches, id, wall } = store.state;
-    nothing.hidden = matches.length > 0;
     columns = Math.max(2, Math.round(floor.clientWidth / TILE_WIDTH[wall ? "wall" : "beside"]));
     rowHeight = Math.round((1.15 * floor.clientWidth) / columns) + CAPTION_HEIGHT;
     floor.style.height = `${Math.ceil(matches.length / columns) * rowHeight}px`;
@@ -68,5 +68,5 @@ function gallery({ store, source, step, sizedBy }) {
 
   store.watch(["matches", "id"], sizedBy(list, arrange));
   list.addEventListener("scroll", sizedBy(list, draw));
-  return [nothing, list];
+  return list;
 }

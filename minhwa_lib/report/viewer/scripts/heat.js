@@ -5,26 +5,30 @@ const VEIL = [20, 18, 28];
 const WARM = { edge: [255, 226, 150], peak: [255, 120, 20] };
 const COOL = { edge: [190, 235, 255], peak: [0, 150, 255] };
 
-/** For each pixel along one side, its four nearest patches and their Catmull-Rom weights. */
-function taps(pixels, patches) {
+/** For each pixel along a stretch of one side, its four nearest cells and their Catmull-Rom weights. */
+function taps(pixels, cells, start, length) {
   return indices(pixels).map((pixel) => {
-    const place = ((pixel + 0.5) * patches) / pixels - 0.5;
+    const place = (start + (length * (pixel + 0.5)) / pixels) * cells - 0.5;
     const t = place - Math.floor(place);
     const weights = [((2 - t) * t - 1) * t, (3 * t - 5) * t * t + 2, ((4 - 3 * t) * t + 1) * t, (t - 1) * t * t];
-    return weights.map((weight, step) => [clamp(Math.floor(place) - 1 + step, 0, patches - 1), weight / 2]);
+    return weights.map((weight, step) => [clamp(Math.floor(place) - 1 + step, 0, cells - 1), weight / 2]);
   });
 }
 
-/** Stretch the grid over the whole picture, as the encoder squashed the picture into it. */
-function stretch(heat, [rows, columns], ratio) {
-  const [width, height] = [ratio, 1 / ratio].map((each) => Math.ceil(Math.sqrt(HEAT_PIXELS * each)));
-  const across = taps(width, columns);
-  const lines = indices(rows).map((row) =>
-    Float32Array.from(across, (near) => near.reduce((sum, [column, w]) => sum + w * heat[row * columns + column], 0)),
-  );
+/** The map's values at each pixel of a part of a picture. */
+function stretch({ heat, grid: [rows, columns] }, part, ratio) {
+  const shape = (ratio * part[2]) / part[3];
+  const [width, height] = [shape, 1 / shape].map((each) => Math.ceil(Math.sqrt(HEAT_PIXELS * each)));
+  const across = taps(width, columns, part[0], part[2]);
+  const lines = [];
+  const lineOf = (row) =>
+    Float32Array.from(across, (near) => near.reduce((sum, [column, w]) => sum + w * heat[row * columns + column], 0));
   const values = new Float32Array(width * height);
-  taps(height, rows).forEach((near, y) => {
-    for (const [row, weight] of near) for (let x = 0; x < width; x++) values[y * width + x] += weight * lines[row][x];
+  taps(height, rows, part[1], part[3]).forEach((near, y) => {
+    for (const [row, weight] of near) {
+      const line = (lines[row] ??= lineOf(row));
+      for (let x = 0; x < width; x++) values[y * width + x] += weight * line[x];
+    }
   });
   return { values, width, height };
 }
@@ -33,7 +37,7 @@ function paintHeat(canvas, { values, width, height }, threshold, strength, { edg
   const image = new ImageData(width, height);
   const pixels = image.data;
   const brightness = 0.15 + 0.85 * Math.sqrt(strength); // weak evidence must look weak
-  const level = threshold || -1;
+  const level = threshold || -1e3;
   for (let at = 0; at < values.length; at++) {
     const value = values[at];
     const dx = values[at % width ? at - 1 : at + 1] - value;
@@ -42,8 +46,8 @@ function paintHeat(canvas, { values, width, height }, threshold, strength, { edg
     const inside = clamp(inward + 1, 0, 1);
     const line = clamp(1.6 - Math.abs(inward), 0, 1);
     const warmth = clamp((value - threshold) / (1.001 - threshold), 0, 1);
-    const veil = brightness * 0.72 * (1 - inside);
-    const glow = brightness * inside * Math.max(line, 0.72 * warmth);
+    const veil = brightness * 0.62 * (1 - inside);
+    const glow = brightness * inside * Math.max(line, 0.42 * warmth);
     const veiled = veil / (veil + glow + 1e-6);
     for (let channel = 0; channel < 3; channel++) {
       const lit = edge[channel] + (peak[channel] - edge[channel]) * Math.min(1, 0.3 + warmth) * (1 - line);
@@ -52,4 +56,23 @@ function paintHeat(canvas, { values, width, height }, threshold, strength, { edg
     pixels[4 * at + 3] = 255 * (veil + glow);
   }
   Object.assign(canvas, { width, height }).getContext("2d").putImageData(image, 0, 0);
+}
+
+/** The map that a store holds under `key`. Only the part near the view is painted, so it is sharp at any zoom. */
+function heatLayer(store, key, colours) {
+  const node = el("canvas");
+  let painted = {};
+
+  function show({ visible }) {
+    const { [key]: map, work, threshold, overlay, opacity } = store.state;
+    node.style.opacity = map && overlay ? opacity / 100 : 0;
+    if (!map || !overlay) return;
+    const part = cutTo(grown(visible, 1.6), WHOLE_BOX);
+    const serves = painted.map === map && contains(painted.part, visible) && areaOf(painted.part) < 3 * areaOf(part);
+    if (!serves) painted = { map, part, field: stretch(map, part, work.card.ratio) };
+    if (painted.threshold === threshold) return;
+    painted.threshold = threshold;
+    paintHeat(place(node, painted.part), painted.field, threshold / 100, map.strength, colours);
+  }
+  return { node, show };
 }

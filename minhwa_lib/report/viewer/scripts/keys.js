@@ -1,57 +1,47 @@
-// The keyboard, and the sheet that explains it.
+// The keyboard, and the sheet that explains it. A row is its keys, what they do, and an action that is given the
+// position of the key that was pressed. A row with no action only explains.
 
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const KEY_CAPS = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓" };
+const PUNCTUATION = { BracketLeft: "[", BracketRight: "]", Comma: ",", Period: ".", Minus: "-", Equal: "+", Slash: "/" };
 
-/** Rows of keys, what they do, and the action, which is given the position of its key. */
-function shortcuts({ index, store, step, root, fullScreen }, { zoom }) {
-  const { state } = store;
-  const flip = (key) => () => store.set({ [key]: !state[key] });
-  function nextObject(forward) {
-    const names = ["", ...highestFirst(state.work?.objects ?? []).map((column) => index.objects[column])];
-    store.set({ object: names.at((names.indexOf(state.object) + (forward ? 1 : -1)) % names.length) });
-  }
-  function search() {
-    const box = root.querySelector(".search");
-    if (!box.offsetParent) store.set({ wall: true });
-    box.focus();
-  }
-  const halfRow = Math.ceil(index.grid[1] / 2);
-  const remove = (more) => clamp(state.deleted + (more ? halfRow : -halfRow), 0, patchCount(index));
-  return [
-    [["ArrowLeft", "ArrowRight"], "Previous or next painting", (forward) => step(forward ? 1 : -1)],
-    [["[", "]"], "Previous or next object", nextObject],
-    [[",", "."], "Delete fewer or more patches", (more) => store.set({ deleted: remove(more) })],
-    [["-", "+"], "Zoom out or in", (closer) => zoom(closer ? 1 : -1)],
-    [["0"], "Whole painting", () => store.set(WHOLE_PICTURE)],
-    [["o", "b", "s"], "Overlay, boxes, saliency", (which) => flip(["overlay", "boxes", "saliency"][which])()],
-    [["l"], "Language", () => store.set({ language: state.language === "ko" ? "en" : "ko" })],
-    [["g"], "All thumbnails", flip("wall")],
-    [["f"], "Full screen", fullScreen],
-    [["/"], "Search", search],
-    [["?"], "This sheet", flip("help")],
-  ];
+/** A key by its Latin name. Under a Korean layout, the key marked Y says "ㅛ" or "Process". */
+function latinKey({ key, code, shiftKey }) {
+  if (key in DIRECTIONS) return shiftKey ? `Shift+${key}` : key;
+  if (key === "=") return "+";
+  if (/^[ -~]$/.test(key)) return key.toLowerCase();
+  if (key.length > 1 && key !== "Process") return key;
+  if (code === "Slash" && shiftKey) return "?";
+  return PUNCTUATION[code] ?? code.replace(/^(Key|Digit)/, "").toLowerCase();
 }
 
-function keyboard(viewer, painting) {
-  const { store, root } = viewer;
-  const rows = shortcuts(viewer, painting);
+/** Whether the element in focus has its own use for a key. */
+function takesKey(target, key) {
+  if (target.matches("select, textarea, input:not([type=range]), [contenteditable]")) return true;
+  return target.matches("input") ? key in DIRECTIONS : target.matches("button, a, summary") && key === "Enter";
+}
 
-  function act({ key, shiftKey, target }) {
-    if (key === "Escape") return () => store.set({ help: false, probe: null, wall: false });
-    if (target.matches("select, .search") || (target.matches("input") && key in DIRECTIONS)) return null;
-    if (shiftKey && key in DIRECTIONS) return () => painting.nudge(...DIRECTIONS[key]);
-    const pressed = key === "=" ? "+" : key.length === 1 ? key.toLowerCase() : key;
-    const [keys, , action] = rows.find(([keys]) => keys.includes(pressed)) ?? [];
-    return action && (() => action(keys.indexOf(pressed)));
+/** `rowsNow` gives the rows that apply. Returns the sheet, and the listener for keys pressed outside the viewer. */
+function keyboard({ store, root }, rowsNow) {
+  function onKey(event) {
+    const [target] = event.composedPath();
+    if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
+    if (takesKey(target, event.key)) {
+      if (event.key === "Escape" && !event.isComposing && root.contains(target)) root.focus({ preventScroll: true });
+      return;
+    }
+    const pressed = latinKey(event);
+    const rows = rowsNow().filter(([keys, , action]) => action && keys.includes(pressed));
+    for (const [keys, , action] of rows) action(keys.indexOf(pressed), event);
+    if (!rows.length) return;
+    event.preventDefault();
+    event.stopPropagation();
   }
 
   root.addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
-    event.stopPropagation(); // the book and JupyterLab have their own uses for these keys
-    const action = !event.defaultPrevented && !event.isComposing && act(event);
-    if (!action) return;
-    event.preventDefault();
-    action();
+    onKey(event);
+    // The book and JupyterLab have their own uses for plain keys.
+    if (!event.ctrlKey && !event.metaKey && !event.altKey) event.stopPropagation();
   });
 
   // A control that vanishes would take the focus, and so the keys, out of the viewer with it.
@@ -62,14 +52,15 @@ function keyboard(viewer, painting) {
     });
   });
 
-  const shown = { ArrowLeft: "←", ArrowRight: "→" };
-  const cap = (key) => el("kbd", {}, shown[key] ?? key);
-  const line = ([keys, meaning]) => [el("dt", {}, keys.map(cap)), el("dd", {}, meaning)];
-  const pointer = [
-    [["Shift", "arrows"], "Read the objects patch by patch"],
-    [["Ctrl", "wheel"], "Zoom; or pinch, or double-click"],
-  ];
-  const sheet = el(".shortcuts", {}, el("h3", {}, "Keys"), el("dl", {}, [...rows, ...pointer].map(line)));
-  store.watch(["help"], ({ help }) => (sheet.hidden = !help));
-  return sheet;
+  const cap = (key) => el("kbd", {}, KEY_CAPS[key] ?? heading(key));
+  const line = ([keys, meaning]) => meaning && [el("dt", {}, keys.map(cap)), el("dd", {}, meaning)];
+  const sheet = el(".shortcuts");
+  store.watch(["help", "tab"], ({ help }) => {
+    sheet.hidden = !help;
+    if (help) put(sheet, el("h3", {}, "Keys"), el("dl", {}, rowsNow().map(line)));
+  });
+  return { sheet, onKey };
 }
+
+/** An action that holding its key down must not repeat. */
+const once = (action) => (position, event) => event.repeat || action(position);

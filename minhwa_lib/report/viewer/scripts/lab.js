@@ -1,29 +1,45 @@
 // The home in JupyterLab: files come through the kernel, and the view lives in the widget's `fragment`.
 
+const IMAGES_KEPT = 1000;
+
 function fromKernel(model) {
   const [waiting, images] = [new Map(), new Map()];
-  const receive = ({ file }, [buffer] = []) => {
-    waiting.get(file)?.forEach((settle) => settle(buffer));
-    waiting.delete(file);
-  };
-  const bytes = (file) =>
+  model.on("msg:custom", ({ ticket, error }, [buffer] = []) => {
+    const { resolve, reject } = waiting.get(ticket) ?? {}; // another view of the same widget may have asked
+    waiting.delete(ticket);
+    if (error) reject?.(new Error(error));
+    else resolve?.(buffer);
+  });
+
+  const bytes = (action, given, payload) =>
     new Promise((resolve, reject) => {
-      if (!waiting.has(file)) {
-        waiting.set(file, []);
-        model.send({ file });
-      }
-      const failure = new Error(`Cannot read ${file} in this run’s html/explorer folder.`);
-      waiting.get(file).push((buffer) => (buffer ? resolve(buffer) : reject(failure)));
+      const ticket = Math.random();
+      waiting.set(ticket, { resolve, reject });
+      model.send({ ticket, action, arguments: given }, undefined, payload ? [payload] : []);
     });
-  const blobAddress = (buffer) => URL.createObjectURL(new Blob([buffer], { type: "image/jpeg" }));
-  model.on("msg:custom", receive);
+  const call = async (...request) => JSON.parse(new TextDecoder().decode(await bytes(...request)));
+
+  function forget(key) {
+    images.get(key)?.then(URL.revokeObjectURL, () => {});
+    images.delete(key);
+  }
+
+  function image(action, given) {
+    const key = JSON.stringify([action, given]);
+    if (!images.has(key)) {
+      if (images.size >= IMAGES_KEPT) forget(images.keys().next().value);
+      const address = bytes(action, given).then((jpeg) => URL.createObjectURL(new Blob([jpeg], { type: "image/jpeg" })));
+      address.catch(() => forget(key)); // so that it can be tried again
+      images.set(key, address);
+    }
+    return images.get(key);
+  }
+
   return {
-    data: async (file) => JSON.parse(new TextDecoder().decode(await bytes(file))),
-    image(file) {
-      if (!images.has(file)) images.set(file, bytes(file).then(blobAddress));
-      return images.get(file);
-    },
-    close: () => images.forEach((image) => image.then(URL.revokeObjectURL, () => {})),
+    data: (name) => call("file", { name }),
+    image: (name) => image("file", { name }),
+    desk: model.get("_has_desk") ? { call, bytes, image } : undefined,
+    close: () => [...images.keys()].forEach(forget),
   };
 }
 

@@ -1,8 +1,11 @@
 // The view as plain values, and its spelling as a URL fragment. `VIEW` is view.json; views.py keeps the same rules.
 
 const NO_FILTERS = VIEW.filters;
-const WHOLE_PICTURE = VIEW.whole_picture;
-const DEFAULT_VIEW = { id: "", ...NO_FILTERS, ...VIEW.display, ...WHOLE_PICTURE };
+const OPENING_VIEW = VIEW.opening_view;
+const DEFAULT_VIEW = { id: "", ...NO_FILTERS, ...VIEW.display, ...VIEW.room, ...OPENING_VIEW };
+
+/** Another painting, whole, without the zoom, holes and object that belonged to the last. */
+const opened = (state, id) => ({ ...OPENING_VIEW, id, deleted: 0, object: state.has });
 
 function toFragment(state) {
   const spelt = (value) => (typeof value === "string" ? value : Number(Number(value).toFixed(4)));
@@ -19,12 +22,13 @@ function fromFragment(fragment, index) {
     if (kind === "boolean") view[key] = text === "1";
     if (kind === "number" && Number.isFinite(Number(text))) view[key] = clamp(Number(text), 0, limits[key]);
   }
-  return { ...view, deleted: Math.round(view.deleted) };
+  const implied = Object.keys(VIEW.tabs).find((tab) => VIEW.tabs[tab].some((key) => view[key]));
+  return { ...view, deleted: Math.round(view.deleted), tab: view.tab || implied || "" };
 }
 
-/** Besides the view, the state holds what follows from it: the `matches`, the open `work` and its shown `map`. */
-function createStore(view) {
-  const state = { ...view, matches: [], words: null, work: null, map: null, probe: null };
+/** A state, and whoever watches parts of it. */
+function createStore(first) {
+  const state = { ...first };
   const watchers = [];
   const changed = new Set();
   let notifying = false;
