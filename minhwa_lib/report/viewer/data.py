@@ -68,6 +68,13 @@ def _text(work: Exhibit) -> str:
     return " ".join(texts)
 
 
+def as_stored(name: str, content: bytes) -> bytes:
+    """A file as it lies beside a page, from what `ViewerData.read` gives."""
+    if name.endswith(".jpg"):
+        return content
+    return (OPENING + json.dumps(content.decode(), ensure_ascii=False) + CLOSING).encode()
+
+
 class ViewerData:
     """The viewer's data in a run, beside the page that shows it."""
 
@@ -75,7 +82,7 @@ class ViewerData:
         self.run, self.path = run, run / "html" / FOLDER
 
     def _write_data(self, name: str, value: object) -> None:
-        write_text(self.path / f"{name}.js", OPENING + json.dumps(to_json(value), ensure_ascii=False) + CLOSING)
+        write_text(self.path / f"{name}.js", as_stored(f"{name}.js", to_json(value).encode()).decode())
 
     def _write_work(self, number: int, work: Exhibit) -> tuple[dict[str, Any], list[str]]:
         with Image.open(io.BytesIO(work.jpeg)) as image:

@@ -13,7 +13,7 @@ function glossaryEntry(glossary, word) {
   for (const wanted of [plainName(word), plainName(word).replace(/s$/, ""), plainName(word).replace(/es$/, "")]) {
     const isWanted = (name) => name && plainName(name) === wanted;
     const entry =
-      glossary.find(({ name, korean, hanja }) => [name, korean, hanja].some(isWanted)) ??
+      glossary.find(({ name, korean, hanja, english }) => [name, korean, hanja, english].some(isWanted)) ??
       glossary.find(({ synonyms }) => synonyms?.some(isWanted));
     if (entry) return entry;
   }

@@ -56,7 +56,7 @@ function huntSummary(hunt, glossary) {
     put(meaning);
     const entry = query?.word && glossaryEntry(await glossary().catch(() => []), query.word);
     if (!entry || query !== hunt.store.state.query) return;
-    const names = [...new Set([entry.korean, entry.hanja, entry.name])].filter(Boolean).join(" · ");
+    const names = [...new Set([entry.korean, entry.hanja, entry.english, entry.name])].filter(Boolean).join(" · ");
     put(meaning, names, entry.meaning && ` — ${entry.meaning}`, entry.meaning && entry.shipped && " (model-written)");
   });
   return el(".summary", {}, counts, meaning);
