@@ -30,10 +30,13 @@ lists, tallies = Worklists(study), {}
 # `results` folder. It keeps your catalogue's own columns, and adds ours after them, so that corrections paste back.
 # Nothing here changes the catalogue.
 #
+# To answer these questions rather than read them, run `minhwa desk` on this book's folder. The next build follows what
+# you decide there, and does not ask again.
+#
 # ## Disputed labels
 #
-# Every painting was classified by a model that never saw its label. Where that model strongly prefers another class,
-# one of the two is wrong, or the work sits on a boundary. The records are ranked by how strongly.
+# For each label, every painting was classified by a model that never saw its record. Where that model finds another
+# class at least twice as likely, one of the two is wrong, or the work sits on a boundary. The clearest come first.
 
 # %%
 disputed = page.worklist("disputed", lists.disputed(), "The records most in dispute.")
@@ -81,7 +84,7 @@ page.say(f"The search index holds {counted(len(study.corpus), 'painting')}.")
 # The saved models suggest a class for every empty cell. Mind the last column.
 
 # %%
-blanks = page.worklist("suggestions", final.suggestions(), "The most confident suggestions.")
+blanks = page.worklist("suggestions", lists.unanswered(final.suggestions()), "The most confident suggestions.")
 tallies["blanks"] = f"{counted(len(blanks), 'suggestion')} for blank labels"
 page.say(f"The saved models have {tallies['blanks']}.")
 
@@ -102,6 +105,15 @@ twins = page.worklist("duplicates", lists.duplicates(), "Likely duplicates, two 
 page.gallery(twins.index[:8], study.design.ids[twins.index[:8]], "The same pairs, side by side.")
 tallies["duplicates"] = f"{counted(len(twins) // 2, 'pair')} of likely duplicates"
 page.say(f"The collection has {tallies['duplicates']}.")
+
+# %% [markdown]
+# ## Decisions
+#
+# A decision gives way if its cell has been edited since, or its scan has gone. `minhwa check` names each such case.
+
+# %%
+decisions = study.corpus.decisions
+page.say(f"This book follows {counted(len(decisions), 'decision')}, and sets aside {len(decisions.set_aside):,}.")
 
 # %% tags=["answer"]
 warning = f"Treat predictions of {listed(final.unreliable)} as unreliable in other collections."

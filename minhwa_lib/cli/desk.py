@@ -37,7 +37,8 @@ def desk(
 def export(
     run: Annotated[Path, typer.Argument(help="A folder made by `minhwa build`, or the collection's manifest.")],
     out: Annotated[
-        Path, typer.Option(help="A corrected catalogue (.xlsx, .csv), COCO (.json), or annotations (.jsonld, .iiif.json).")
+        Path,
+        typer.Option(help="A corrected catalogue (.xlsx, .csv), COCO (.json), or annotations (.jsonld, .iiif.json)."),
     ],
     base: Annotated[
         str, typer.Option(help="For annotations, the web address at which the collection's folder is served.")

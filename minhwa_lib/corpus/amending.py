@@ -154,7 +154,9 @@ class Amender:
         if not target:
             return {}
         boxes = defaultdict(list)
-        for painting, box, cell in zip(*(corpus.crops["painting"], corpus.crops["box"]), corpus.crop_targets[target], strict=True):
+        for painting, box, cell in zip(
+            *(corpus.crops["painting"], corpus.crops["box"]), corpus.crop_targets[target], strict=True
+        ):
             for term in self.terms(cell) if box else ():
                 boxes[painting, normalise(term)].append(box)
         crops, targets, counts = [], [], Counter[str]()
@@ -222,10 +224,21 @@ def not_applied(decision: Decision, reason: str) -> str:
     return f"a {decision.kind} decided for {works} is not applied, because {reason}"
 
 
-def amended(corpus: Corpus) -> Corpus:
-    """A corpus with the decisions that lie beside its manifest."""
+def _open_only(decisions: Decisions, paintings: pd.DataFrame) -> Decisions:
+    shown = paintings[paintings["redistributable"].to_numpy(bool)]
+    works, painters = set(shown["id"]), set(shown["artist"])
+
+    def is_open(ids: tuple[str, ...], decision: Decision) -> bool:
+        return works.issuperset(ids) if ids else painters.issuperset((decision.subject, decision.was))
+
+    return Decisions({topic: each for topic, each in decisions.held.items() if is_open(*each)})
+
+
+def amended(corpus: Corpus, public: bool = False) -> Corpus:
+    """A corpus with the decisions that lie beside its manifest. A `public` one has none about a withheld work."""
     log = DecisionLog(corpus.path).read()
     if not log:
         return corpus
     amender = Amender(corpus)
-    return amender.apply(amender.settle(log))
+    decisions = amender.settle(log)
+    return amender.apply(_open_only(decisions, corpus.paintings) if public else decisions)

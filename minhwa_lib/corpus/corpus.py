@@ -72,6 +72,14 @@ class Corpus:
         """For each crop, the row of its painting, or -1 if that is absent."""
         return pd.Index(self.paintings["id"]).get_indexer(self.crops["painting"])
 
+    def answered_labels(self) -> set[tuple[int, str]]:
+        """The row and label of each cell that was settled at the desk, on whichever image of its record."""
+        lines = dict(zip(self.paintings["id"], self.origins["line"], strict=True))
+        settled = {(lines.get(ids[0]), decision.subject) for ids, decision in self.decisions.of("label")}
+        return {
+            (row, label) for row, line in enumerate(lines.values()) for label in self.labels if (line, label) in settled
+        }
+
     def register(self) -> Register:
         """A way to know these paintings again in another reading of the catalogue."""
         return Register(self.paintings["id"], self.origins["picture"])

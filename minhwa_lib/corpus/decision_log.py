@@ -132,14 +132,18 @@ class DecisionLog:
         """Returns its number, once it is on the disk."""
         with self._transaction(writing=True) as database:
             values = who, _now(), decision.model_dump_json(exclude_defaults=True)
-            return database.execute("INSERT INTO decisions (who, made, decision) VALUES (?, ?, ?)", values).lastrowid or 0
+            return (
+                database.execute("INSERT INTO decisions (who, made, decision) VALUES (?, ?, ?)", values).lastrowid or 0
+            )
 
     def undo(self, who: str) -> Decision | None:
         """Take back a person's latest decision that stands, and return it."""
         if not self.path.is_file():
             return None
         with self._transaction(writing=True) as database:
-            found = database.execute(f"SELECT number, decision FROM decisions WHERE number = ({_LATEST_STANDING})", [who])
+            found = database.execute(
+                f"SELECT number, decision FROM decisions WHERE number = ({_LATEST_STANDING})", [who]
+            )
             if not (latest := found.fetchone()):
                 return None
             database.execute("INSERT INTO decisions (who, made, undoes) VALUES (?, ?, ?)", (who, _now(), latest[0]))

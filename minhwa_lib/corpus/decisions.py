@@ -9,7 +9,6 @@ import pandas as pd
 
 from minhwa_lib.corpus.decision_log import Decision, Kind
 from minhwa_lib.corpus.images import Box
-from minhwa_lib.corpus.vocabulary import normalise
 
 SAME_PLACE = 0.5  # the share of two boxes' union that both cover
 
@@ -57,10 +56,6 @@ class Decisions:
     def sightings(self) -> list[Held]:
         """The confirmed marks and the accepted keywords."""
         return [each for each in self.of("mark", "keyword") if each.decision.choice != "reject"]
-
-    def answered(self, *kinds: Kind) -> set[tuple[str, str]]:
-        """The id and the normalised subject of each question that needs no asking again."""
-        return {(ids[0], normalise(decision.subject)) for ids, decision in self.of(*kinds)}
 
     def without_distinct(self, pairs: pd.DataFrame, ids: pd.Series) -> pd.DataFrame:
         """Likely duplicates, as rows `first` and `second`, less the pairs that she found to be two works."""

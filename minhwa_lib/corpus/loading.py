@@ -69,7 +69,7 @@ def start_reading(path: Path) -> Reading:
     return Reading(path, manifest, finder)
 
 
-def read_corpus(path: Path, decisions: bool = True) -> tuple[Corpus | None, list[str]]:
+def read_corpus(path: Path, decisions: bool = True, public: bool = False) -> tuple[Corpus | None, list[str]]:
     """As much of a collection as can be read, and one line for each problem."""
     reading = start_reading(path)
     manifest, finder, problems = reading.manifest, reading.finder, reading.problems
@@ -100,7 +100,7 @@ def read_corpus(path: Path, decisions: bool = True) -> tuple[Corpus | None, list
         problems.append(f"{path}: image: the column {manifest.image!r} is empty; name the column of file names")
     if decisions and not problems:
         with _noting(problems):
-            corpus = amended(corpus)
+            corpus = amended(corpus, public)
     return corpus, problems
 
 
@@ -112,7 +112,7 @@ def desk_manifest(run: Path, manifest: str | Path | None) -> Path:
     return run.with_name(f"{run.name}-desk") / DEMO.name
 
 
-def load_corpus(manifest_path: str | Path | None = None, decisions: bool = True) -> Corpus:
+def load_corpus(manifest_path: str | Path | None = None, decisions: bool = True, public: bool = False) -> Corpus:
     """Read a collection's tables and find its images, without decoding any.
 
     Parameters
@@ -121,6 +121,8 @@ def load_corpus(manifest_path: str | Path | None = None, decisions: bool = True)
         The collection's manifest. Without one, the generated demo is read, and drawn first if it is not in the cache.
     decisions
         Whether to apply what was decided at the desk.
+    public
+        Whether to leave out the decisions about works that are not `redistributable`.
 
     Returns
     -------
@@ -140,7 +142,7 @@ def load_corpus(manifest_path: str | Path | None = None, decisions: bool = True)
     >>> list(corpus.labels)
     ['genre', 'theme', 'era', 'technique']
     """
-    corpus, problems = read_corpus(Path(manifest_path or DEMO).absolute(), decisions)
+    corpus, problems = read_corpus(Path(manifest_path or DEMO).absolute(), decisions, public)
     if problems or corpus is None:
         more = len(problems) - MAX_PROBLEMS_SHOWN
         rest = [f"... and {more} more; `minhwa check` lists them all"] if more > 0 else []

@@ -1,1 +1,5 @@
 """The desk: searching, deciding and exporting, for the local server and the notebook widget."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -87,13 +87,23 @@ class WebAnnotations:
 
     def page(self) -> Json:
         items = [annotation for annotations in self._by_work.values() for annotation in annotations]
-        return {"@context": ANNOTATION_CONTEXT, "id": f"{self._base}/annotations", "type": "AnnotationPage", "items": items}
+        return {
+            "@context": ANNOTATION_CONTEXT,
+            "id": f"{self._base}/annotations",
+            "type": "AnnotationPage",
+            "items": items,
+        }
 
     def _canvas(self, work: str) -> Json:
         collection, canvas = self._collection, self._canvas_id(work)
         row, place = collection.row(work), self._finder.place(collection.file(work))
         size = dict(zip(("width", "height"), collection.register.work(row).size, strict=True))
-        image = {"id": f"{self._base}/{quote(place)}", "type": "Image", "format": mimetypes.guess_type(place)[0], **size}
+        image = {
+            "id": f"{self._base}/{quote(place)}",
+            "type": "Image",
+            "format": mimetypes.guess_type(place)[0],
+            **size,
+        }
         painting = {"id": f"{canvas}/image", "type": "Annotation", "motivation": "painting", "target": canvas}
         return {
             "id": canvas,

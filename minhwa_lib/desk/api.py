@@ -41,7 +41,6 @@ from minhwa_lib.desk.questions import Sources
 from minhwa_lib.desk.queues import QUEUES, Queue
 from minhwa_lib.desk.record import manifest_of
 from minhwa_lib.desk.searching import Example, Searcher, pixels
-from minhwa_lib.report.viewer.data import ViewerData
 
 Json = dict[str, Any]
 ACTIONS = (
@@ -75,10 +74,6 @@ class Desk:
         self._queues = {name: Queue(name, Sources(collection, self._built, self._search)) for name in QUEUES}
         self.title, self.stored = collection.corpus.manifest.title, collection.log.path
         self.who = who or collection.log.recall(_login(), "name") or _login()
-
-    @property
-    def gallery(self) -> ViewerData:
-        return self._built.gallery
 
     def warm_up(self) -> None:
         """Load what the first requests would wait for. Whatever fails here is reported when it is asked for."""
@@ -168,7 +163,9 @@ class Desk:
         return self.about()
 
     @validate_call
-    def search(self, word: Text = "", like: Like | None = None, offset: Count = 0, count: PageSize = 40, judged: bool = True) -> Json:
+    def search(
+        self, word: Text = "", like: Like | None = None, offset: Count = 0, count: PageSize = 40, judged: bool = True
+    ) -> Json:
         """One page of the works, best first, ranked with all her judgements of the word. Ask again after judging.
 
         With `judged` false, works that have a mark for this word are left out.
@@ -198,7 +195,15 @@ class Desk:
         return found | self._extent(id)
 
     @validate_call
-    def judge(self, word: Text, id: str, box: GivenBox, verdict: Literal["confirmed", "rejected", "cleared"] = "confirmed", replaces: str | None = "", drawn: bool = False) -> Json:
+    def judge(
+        self,
+        word: Text,
+        id: str,
+        box: GivenBox,
+        verdict: Literal["confirmed", "rejected", "cleared"] = "confirmed",
+        replaces: str | None = "",
+        drawn: bool = False,
+    ) -> Json:
         """Mark a place as "confirmed" or "rejected", or take a mark away with "cleared".
 
         To adjust a box, or change a verdict, give the old mark's key as `replaces`. A mark on much the same place is
@@ -245,7 +250,9 @@ class Desk:
         return self._queue(name).page(self.who, at, count)
 
     @validate_call
-    def decide(self, name: str, key: str, choice: Literal["accept", "reject", "other"], value: Text | GivenBox | None = None) -> Json:
+    def decide(
+        self, name: str, key: str, choice: Literal["accept", "reject", "other"], value: Text | GivenBox | None = None
+    ) -> Json:
         """Answer an item of a queue: "accept", "reject", or "other" with a class or a box as `value`.
 
         Returns
@@ -295,7 +302,7 @@ class Desk:
     @validate_call
     def file(self, name: str) -> bytes:
         """One of the viewer's files, as `ViewerData.read` gives it. They may hold pictures only."""
-        gallery = self.gallery
+        gallery = self._built.gallery
         try:
             return gallery.read(name)
         except (OSError, ValueError):

@@ -89,7 +89,9 @@ def changes(collection: Collection) -> list[Change]:
         column = next(iter(find_columns(corpus.catalogue, name)), name)
         old = corpus.catalogue[column][row] if column in corpus.catalogue else ""
         if new != old:
-            found[row, column] = Change(corpus.paintings["id"][row], corpus.origins["line"][row], column, old, new, decisions)
+            found[row, column] = Change(
+                corpus.paintings["id"][row], corpus.origins["line"][row], column, old, new, decisions
+            )
     return list(found.values())
 
 

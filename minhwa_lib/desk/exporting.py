@@ -31,7 +31,9 @@ FORMATS = {
 def offered(manifest: Manifest) -> list[dict[str, str]]:
     """Each format, with a name for its file that is never the catalogue's own."""
     stem = Path(manifest.catalogue or "catalogue").stem
-    return [{"format": kind, "title": title, "name": f"{stem}-{date.today()}.{kind}"} for kind, title in FORMATS.items()]
+    return [
+        {"format": kind, "title": title, "name": f"{stem}-{date.today()}.{kind}"} for kind, title in FORMATS.items()
+    ]
 
 
 def exported(manifest: Path, kind: str, base: str = BASE) -> bytes:

@@ -78,7 +78,12 @@ def labels(sources: Sources) -> Iterator[Question]:
         if catalogued:
             question = f"The catalogue's {label} is “{catalogued}”. Should it be “{suggested}”?"
             odds = f"{entry['probability']:.0%}, against {entry['probability of catalogued']:.0%}"
-            wording = question, f"A model that never saw this record gives that {odds}.", f"Change to {suggested}", f"Keep {catalogued}"
+            wording = (
+                question,
+                f"A model that never saw this record gives that {odds}.",
+                f"Change to {suggested}",
+                f"Keep {catalogued}",
+            )
         else:
             question = f"The catalogue gives no {label}. Is it “{suggested}”?"
             detail = f"The model gives that {entry['probability']:.0%}. It is {entry['reliability']} for this label."
@@ -90,7 +95,9 @@ def _recorded(collection: Collection, searcher: Searcher) -> set[tuple[str, str]
     """The id and motif of each keyword, crop and mark that is there already."""
     amender, corpus = collection.amender, collection.corpus
     cells = [(work, amender.cell("keyword", row)) for work, row in collection.register.rows.items()]
-    cells += [pair for _, column in corpus.crop_targets.items() for pair in zip(corpus.crops["painting"], column, strict=True)]
+    cells += [
+        pair for _, column in corpus.crop_targets.items() for pair in zip(corpus.crops["painting"], column, strict=True)
+    ]
     named = [(work, term) for work, cell in cells for term in amender.terms(cell)]
     named += [(ids[0], decision.subject) for ids, decision in collection.decisions.of("mark")]
     return {(work, searcher.key(term)) for work, term in named}
@@ -116,7 +123,9 @@ def keywords(sources: Sources) -> Iterator[Question]:
         guesses[work] += not cell
         if guesses[work] <= MOST_GUESSES:
             detail = f"Its score is {scores[position, column]:.2f}. The record lists {cell or 'no keywords'}."
-            yield Question("keyword", [row], (f"Does this work show “{name}”?", detail, f"Add {name}", "It does not"), name)
+            yield Question(
+                "keyword", [row], (f"Does this work show “{name}”?", detail, f"Add {name}", "It does not"), name
+            )
 
 
 def duplicates(sources: Sources) -> Iterator[Question]:

@@ -79,18 +79,14 @@ class Queue:
         other: Json | None = {"kind": "box"} if question.kind in ("frame", "keyword") else None
         if question.options:
             other = {"kind": "class", "options": question.options}
+        outline = pixels(box) if box else None
+        works = [{"id": ids[row], "name": names[row], "box": outline, "caption": caption} for row, caption in shown]
+        decision = None
+        if made:
+            value = made.text or (outline if made.box else None)
+            decision = {"choice": made.choice, "value": value, "who": made.who, "when": made.when}
         item = dict(zip(("question", "detail", "accept", "reject"), question.wording, strict=True))
-        return item | {
-            "key": key_of(topic),
-            "position": position,
-            "works": [
-                {"id": ids[row], "name": names[row], "box": box and list(box), "caption": caption} for row, caption in shown
-            ],
-            "other": other,
-            "decision": made and {
-                "choice": made.choice, "value": made.text or (made.box and list(made.box)), "who": made.who, "when": made.when,
-            },
-        }  # fmt: skip
+        return item | {"key": key_of(topic), "position": position, "works": works, "other": other, "decision": decision}
 
     def page(self, who: str, at: int | None, count: int) -> Json:
         log = self._collection.log
@@ -112,7 +108,11 @@ class Queue:
         if choice == "reject" and question.kind == "frame":
             return {"box": (0, 0, *scan_size(collection.register.pictures[question.rows[0]].file))}
         if choice == "reject":
-            return {"text": collection.amender.cell("label", question.rows[0], question.subject)} if question.kind == "label" else {}
+            return (
+                {"text": collection.amender.cell("label", question.rows[0], question.subject)}
+                if question.kind == "label"
+                else {}
+            )
         if question.options and isinstance(value, str):
             if not known(value):
                 raise InputError(f"{value!r} would be read as an empty cell; type a name, or choose one")

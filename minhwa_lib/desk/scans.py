@@ -82,7 +82,9 @@ def _from_tiles(file: Path, box: Box, side: int) -> Image.Image:
     left, top = int(box[0] // scale), int(box[1] // scale)
     right, bottom = math.ceil((box[0] + box[2]) / scale), math.ceil((box[1] + box[3]) / scale)
     image = Image.new("RGB", (right - left, bottom - top))
-    for column, row in product(range(left // TILE, math.ceil(right / TILE)), range(top // TILE, math.ceil(bottom / TILE))):
+    for column, row in product(
+        range(left // TILE, math.ceil(right / TILE)), range(top // TILE, math.ceil(bottom / TILE))
+    ):
         image.paste(Image.open(io.BytesIO(tile(file, level, column, row))), (column * TILE - left, row * TILE - top))
     return image
 

@@ -15,12 +15,12 @@ from minhwa_lib._util.errors import InputError
 from minhwa_lib.desk.api import Desk
 from minhwa_lib.desk.arguments import MAX_PAYLOAD_BYTES
 from minhwa_lib.report.viewer import bundle
-from minhwa_lib.report.viewer.data import FOLDER
+from minhwa_lib.report.viewer.data import CLOSING, FOLDER, OPENING
 
 ADDRESS = "127.0.0.1"
 _HEADERS = {
     "Cache-Control": "no-store",
-    "Content-Security-Policy": "default-src 'self' 'unsafe-inline' blob: data:; frame-ancestors 'none'; base-uri 'none'",
+    "Content-Security-Policy": "default-src 'self' 'unsafe-inline' blob: data:; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
@@ -107,8 +107,8 @@ class _Page(_Handler):
 
 class _File(_Handler):
     def _as_stored(self, name: str) -> bytes:
-        content = self.desk.file(name)  # which refuses any name that is not one of the viewer's
-        return (self.desk.gallery.path / name).read_bytes() if name.endswith(".js") else content
+        content = self.desk.file(name)
+        return (OPENING + json.dumps(content.decode()) + CLOSING).encode() if name.endswith(".js") else content
 
     async def get(self, name: str) -> None:
         kind = "text/javascript; charset=utf-8" if name.endswith(".js") else "image/jpeg"
@@ -117,7 +117,9 @@ class _File(_Handler):
 
 class _Image(_Handler):
     async def get(self, action: str) -> None:
-        await self.answer("image/jpeg", lambda: self.desk.call(action, _parsed(self.get_query_argument("arguments", ""))))
+        await self.answer(
+            "image/jpeg", lambda: self.desk.call(action, _parsed(self.get_query_argument("arguments", "")))
+        )
 
     def finish(self, chunk: Any = None) -> "asyncio.Future[None]":
         if self.get_status() == 200:

@@ -117,10 +117,19 @@ def _with_results(saved: bytes, book: openpyxl.Workbook, results: openpyxl.Workb
         kind = {"s": "str", "d": "n"}.get(cell.data_type, cell.data_type)
         if cell.value is None and kind != "str":
             return found[0]
-        value = to_excel(cell.value, book.epoch) if cell.data_type == "d" else int(cell.value) if kind == "b" else cell.value
+        value = (
+            to_excel(cell.value, book.epoch)
+            if cell.data_type == "d"
+            else int(cell.value)
+            if kind == "b"
+            else cell.value
+        )
         return f'<c r="{found[1]}"{found[2]} t="{kind}">{found[3]}<v>{escape(str("" if value is None else value))}</v>'
 
-    with zipfile.ZipFile(io.BytesIO(saved)) as old, zipfile.ZipFile(out := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as new:
+    with (
+        zipfile.ZipFile(io.BytesIO(saved)) as old,
+        zipfile.ZipFile(out := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as new,
+    ):
         for name in old.namelist():
             content = old.read(name)
             if name in parts:
@@ -140,7 +149,9 @@ def marked_workbook(catalogue: Columns, changes: list[Change], set_aside: list[t
     has_header_line = not manifest.folders and file.suffix.lower() in TEXT_SUFFIXES | WORKBOOK_SUFFIXES
     places = {line_name(row, grid.name): (number, row) for number, grid in enumerate(grids) for row in grid.rows}
     for change in changes:
-        number, row = places[change.line] if isinstance(change.line, str) else (main, change.line + (not has_header_line))
+        number, row = (
+            places[change.line] if isinstance(change.line, str) else (main, change.line + (not has_header_line))
+        )
         sheet, rows = sheets[number], grids[number].rows
         top = find_header(rows, wanted)
         column = _column(sheet, rows[top], top, change.column)

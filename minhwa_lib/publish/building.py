@@ -14,7 +14,7 @@ from rich.console import Console
 from minhwa_lib._util.errors import InputError, suggest
 from minhwa_lib._util.files import digest
 from minhwa_lib._util.keys import fingerprint
-from minhwa_lib.corpus.loading import load_corpus
+from minhwa_lib.corpus.loading import desk_manifest, load_corpus
 from minhwa_lib.features.choice import Encoders
 from minhwa_lib.features.runtime import Runtime
 from minhwa_lib.publish.chapters import Chapter, all_chapters
@@ -149,6 +149,8 @@ def build(
     names = [chapter.name for chapter in book]
     for name in set(only) - set(names):
         raise InputError(f"no chapter {name!r}; {suggest(name, names)}")
+    if (beside_decisions := desk_manifest(Path(out), manifest)).is_file():
+        manifest = beside_decisions
     job = _Build(Path(out).absolute(), Parameters(book, manifest, parameters or {}), only)
     own = [chapter for chapter in book if chapter.own]
     with job.folder.building():

@@ -8,8 +8,8 @@ import nbformat
 
 from minhwa_lib._util.files import write_text
 from minhwa_lib._util.resources import library_hash
+from minhwa_lib.desk.record import read_record
 from minhwa_lib.publish.chapters import KERNEL, all_chapters
-from minhwa_lib.publish.run_folder import read_record
 from minhwa_lib.report.viewer.data import ViewerData
 from minhwa_lib.report.workspace import working_folder
 
@@ -18,8 +18,8 @@ EXPLORE = "explore.ipynb"
 
 def _explore_notebook(run: Path) -> str:
     sources = (
-        "from minhwa_lib.report.viewer import Explorer  # press Shift+Enter to open the explorer\n\n"
-        f"(explorer := Explorer({f'../{run.name}'!r}))",
+        "from minhwa_lib.desk import live_explorer  # press Shift+Enter to open the explorer\n\n"
+        f"(explorer := live_explorer({f'../{run.name}'!r}))",
         "# The open painting, and how many pass the filters. Assign an id to explorer.painting to open another.\n"
         "explorer.painting, len(explorer.matches)",
     )
@@ -35,7 +35,8 @@ def _built_by_this_version(run: Path) -> bool:
 def prepare_lab(run: Path) -> Path:
     """Fill the folder beside a run with whichever notebooks it lacks, and return it. Nothing there is replaced."""
     run, values = run.resolve(), read_record(run).get("parameters", {})
-    ViewerData(run).index()
+    if not (run / "motifs").is_dir():  # with a motif index, the desk makes a gallery of its own
+        ViewerData(run).index()
     lab = working_folder(run)
     if not (lab / EXPLORE).exists():
         write_text(lab / EXPLORE, _explore_notebook(run))

@@ -14,14 +14,16 @@ from safetensors.numpy import save
 from minhwa_lib._util.errors import InputError
 from minhwa_lib._util.files import safe_name, write_bytes, write_csv
 from minhwa_lib._util.resources import cache_folder
+from minhwa_lib._util.words import counted
 from minhwa_lib.corpus.loading import load_corpus
 from minhwa_lib.corpus.vocabulary import Vocabulary
+from minhwa_lib.desk.record import read_record
 from minhwa_lib.features.store import Arrays
 from minhwa_lib.models.head import Head
 from minhwa_lib.protocols.bags import Bags
 from minhwa_lib.publish.building import build
 from minhwa_lib.publish.chapters import Chapter, all_chapters
-from minhwa_lib.publish.run_folder import RunFolder, listing, read_record
+from minhwa_lib.publish.run_folder import RunFolder, listing
 from minhwa_lib.report.workspace import CHAPTER_RESULTS, SHARED_PARAMETERS
 from minhwa_lib.study.provenance import corpus_hash
 from minhwa_lib.study.study import Study
@@ -89,7 +91,8 @@ def _refuse_local_paths(folder: Path, manifest: Path, places: list[Path]) -> Non
 def release(run: str | Path, out: str | Path | None = None) -> Path:
     """Write the book, results, folds, weights, count matrices, PDF figures and LaTeX tables, and return their folder.
 
-    The chapters run again, from the cache, showing only the rows that the manifest marks `redistributable`.
+    The chapters run again, from the cache, showing only the rows that the manifest marks `redistributable`, and
+    following only the decisions about those.
 
     Parameters
     ----------
@@ -108,9 +111,12 @@ def release(run: str | Path, out: str | Path | None = None) -> Path:
     if "parameters" not in record or folder.run.resolve() == run.resolve():
         raise InputError(f"{run}: a release is made from a run, into a folder of its own")
     values = record["parameters"] | {"public": True}
-    corpus = load_corpus(values["manifest"])
+    corpus = load_corpus(values["manifest"], public=record["parameters"].get("public", False))
     if corpus_hash(corpus) != json.loads((run / "results" / "provenance.json").read_bytes())["corpus_hash"]:
         raise InputError(f"{corpus.path}: the collection has changed since {run} was built; build it again first")
+    if withheld := len(corpus.decisions) - len(load_corpus(values["manifest"], public=True).decisions):
+        left_out = counted(withheld, "decision")
+        print(f"The release leaves out {left_out} about withheld works, so its scores may differ.", file=sys.stderr)
     own = _public_chapters(record)
     book = all_chapters(own)
     only = [chapter.name for chapter in book if "fingerprint" in record["chapters"].get(chapter.name, {})]

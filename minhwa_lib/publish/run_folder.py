@@ -12,22 +12,10 @@ from filelock import FileLock, Timeout
 from minhwa_lib._util.errors import InputError
 from minhwa_lib._util.files import digest, keep_if_edited, write_text
 from minhwa_lib.corpus.finding import OUTPUT_MARKER
+from minhwa_lib.desk.record import FORMAT, read_record
 from minhwa_lib.report.workspace import RECORD
 
-FORMAT = 1
 STAGING = ".minhwa-staging"
-
-
-def read_record(run: Path) -> dict[str, Any]:
-    """The manifest, parameters and files of the last finished build."""
-    try:
-        record = json.loads((run / RECORD).read_bytes())
-        newer = record["minhwa_format"] > FORMAT
-    except (OSError, ValueError, KeyError, TypeError):
-        raise InputError(f"{run}: no readable {RECORD}, so this is not a run; `minhwa build --out` makes one") from None
-    if newer:
-        raise InputError(f"{run / RECORD}: written by a newer minhwa; upgrade to open it")
-    return record
 
 
 def listing(folder: Path) -> dict[str, tuple[int, int]]:

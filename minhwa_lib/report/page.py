@@ -22,7 +22,7 @@ from minhwa_lib.analysis.overlay import overlay
 from minhwa_lib.protocols.outcomes import Name
 from minhwa_lib.report import figures, kernel, tables, wording
 from minhwa_lib.report.findings import read_provenance
-from minhwa_lib.report.ledger import Ledger
+from minhwa_lib.report.ledger import Ledger, flattery
 from minhwa_lib.report.workspace import SHARED_PARAMETERS, working_folder
 from minhwa_lib.study.detected import with_detected_motifs
 from minhwa_lib.study.study import Study
@@ -186,7 +186,8 @@ class Page:
         source = f"Computed from: {about['title']}."
         source += " These are generated pictures, not real ones." * about["generated"]
         basis = self.ledger.basis if "manifest" in self._parameters else ""
-        text = " ".join(filter(None, [*sentences, basis]))
+        caveat = self.ledger.caveat() if "manifest" in self._parameters else flattery(about.get("proposed", {}))
+        text = " ".join(filter(None, [*sentences, basis, caveat]))
         kernel.show(f"<p>{escape(text)}</p><p><small>{escape(source)}</small></p>", "answer")
 
     def _numbered(self, kind: str, content: str, caption: str) -> str:
@@ -237,6 +238,10 @@ class Page:
             with replacing(self.run / "figures" / f"{name}.pdf") as scratch:
                 figure.savefig(scratch, format="pdf")
 
+    def _with_caveat(self, caption: str, rows: pd.DataFrame) -> str:
+        has_a_study = "ledger" in vars(self)  # rows may also come from a file, on a page that has no collection
+        return f"{caption} {self.ledger.caveat(rows.to_dict('records')) if has_a_study else ''}".strip()
+
     def results(self, rows: pd.DataFrame | list[pd.DataFrame], caption: str) -> None:
         """Show results as a table.
 
@@ -249,6 +254,7 @@ class Page:
         """
         rows = pd.concat(rows) if isinstance(rows, list) else rows
         if len(rows):
+            caption = self._with_caveat(caption, rows)
             self.table(tables.results_table(rows), caption + PUBLISHED_NOTE * bool(rows["published"].notna().any()))
 
     def plot(self, rows: pd.DataFrame | list[pd.DataFrame], caption: str, panel: str = "protocol") -> None:
@@ -264,6 +270,7 @@ class Page:
         rows = pd.concat(rows, ignore_index=True) if isinstance(rows, list) else rows
         if len(rows):
             values = (f"{wording.title(r['model'])} {r['variant']} {wording.estimate(r)}" for _, r in rows.iterrows())
+            caption = self._with_caveat(caption, rows)
             self.figure(figures.intervals(rows, panel), caption, f"Dots with 95% intervals: {'; '.join(values)}.")
 
     def gallery(

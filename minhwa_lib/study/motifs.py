@@ -1,18 +1,20 @@
 """Every motif in every work: the one presence score and the one map that the product shows."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from minhwa_lib.corpus.decisions import Held, same_place
 from minhwa_lib.corpus.vocabulary import Vocabulary
 from minhwa_lib.features.extraction import ByContent
 from minhwa_lib.features.siglip import Siglip
 from minhwa_lib.features.store import Arrays, cached, nested, under
 from minhwa_lib.motifs import LIKELY, Hits, Known, Motif, MotifIndex, Space, places
 from minhwa_lib.motifs.glossary import glossary_of, shipped_glossary
+from minhwa_lib.motifs.known import Place
 from minhwa_lib.motifs.repertoire import Repertoire, learnt_forms, motif_key, word_forms
 from minhwa_lib.protocols.bags import Bags, bag_vocabularies
 from minhwa_lib.study.boxes import crop_boxes
@@ -29,6 +31,17 @@ class _Mention(NamedTuple):
     crop: int
 
 
+def known_from(judged: Iterable[Held], rows: Mapping[str, int]) -> Known:
+    """What was decided of one motif at the desk. A rejected hit rules out a place, and a rejected keyword a work."""
+    absent, boxes, rejected = list[int](), list[Place](), list[Place]()
+    for (work,), decision in (each for each in judged if each.ids[0] in rows):
+        if decision.box is None:
+            absent.append(rows[work])
+        else:
+            (rejected if decision.choice == "reject" else boxes).append((rows[work], decision.box))
+    return Known((), tuple(sorted(absent)), tuple(sorted(boxes)), tuple(sorted(rejected)))
+
+
 def _index_arrays(pictures: list[ByContent], encoder: Siglip, _rivals: Sequence[Motif]) -> Arrays:
     index = MotifIndex.build([each.picture for each in pictures], encoder)
     arrays = {"frames": index.frames, "shapes": index.shapes, "codes": np.asarray(index.codes)}
@@ -40,9 +53,9 @@ def _scores(repertoire: Repertoire, index: MotifIndex, folds: np.ndarray) -> Arr
 
 
 class Motifs:
-    """The catalogue's commonest terms and the glossary's motifs, as columns.
+    """The catalogue's commonest terms, those judged at the desk, and the glossary's motifs, as columns.
 
-    Each is asked for by name, and sharpened by the keywords and boxes of the works in the other folds.
+    Each is asked for by name, and sharpened by the keywords, boxes and judgements of the works in the other folds.
     """
 
     def __init__(self, fits: Fits) -> None:
@@ -52,6 +65,11 @@ class Motifs:
         for mention in self._catalogue():
             self._mentions[motif_key(mention.name, self.glossary)].append(mention)
         names = {key: mentions[0].name for key, mentions in self._mentions.items()}
+        self._judged: dict[str, list[Held]] = defaultdict(list)
+        for each in sorted(fits.design.corpus.decisions.of("mark", "keyword"), key=lambda each: each.decision.subject):
+            self._judged[key := motif_key(each.decision.subject, self.glossary)].append(each)
+            names.setdefault(key, each.decision.subject)
+        self._taught = len(names)
         for motif in self.glossary:
             names.setdefault(motif_key(motif.name, self.glossary), motif.name)
         self.names = list(names.values())
@@ -96,8 +114,34 @@ class Motifs:
         return self._marks(in_crops=True)
 
     @cached_property
+    def _decided(self) -> dict[int, Known]:
+        rows = {work: row for row, work in enumerate(self._design.ids)}
+        return {self._columns[key]: known_from(judged, rows) for key, judged in self._judged.items()}
+
+    @cached_property
+    def confirmed(self) -> np.ndarray:
+        """True where the motif was confirmed at the desk, even if the work has no list for it to join."""
+        marks = np.zeros_like(self.listed)
+        for column, known in self._decided.items():
+            marks[[row for row, _ in known.boxes], column] = True
+        return marks
+
+    @cached_property
+    def refused(self) -> np.ndarray:
+        """True where the motif, or a hit of it, was rejected at the desk."""
+        marks = np.zeros_like(self.listed)
+        for column, known in self._decided.items():
+            marks[[*known.absent, *(row for row, _ in known.rejected)], column] = True
+        return marks
+
+    @cached_property
     def named(self) -> np.ndarray:
-        return self.listed | self.cropped
+        return self.listed | self.cropped | self.confirmed
+
+    @cached_property
+    def in_use(self) -> np.ndarray:
+        """The motifs that the lists name of their own accord. No list left out a word that came from the desk."""
+        return (self.listed & ~self.confirmed).any(0)
 
     @cached_property
     def has_a_list(self) -> np.ndarray:
@@ -123,11 +167,18 @@ class Motifs:
         """What the catalogue says of a motif. A list that omits it counts against it only if other lists have it."""
         mentions = list(self._mentions.values())[column] if column < len(self._mentions) else []
         located = [each for each in mentions if each.crop >= 0 and np.isfinite(self._boxes[each.crop]).all()]
-        omitted = self.has_a_list & ~self.named[:, column] & self.listed[:, column].any()
+        omitted = self.has_a_list & ~self.named[:, column] & self.in_use[column]
+        decided = self._decided.get(column, Known())
+        boxes = [(each.row, tuple(self._boxes[each.crop].tolist())) for each in located]
+        # In a collection with crops, a confirmed box has become one of them.
+        boxes += [
+            (row, box) for row, box in decided.boxes if not any(row == r and same_place(box, b) for r, b in boxes)
+        ]
         return Known(
             present=np.flatnonzero(self.named[:, column]).tolist(),
-            absent=np.flatnonzero(omitted).tolist(),
-            boxes=[(each.row, tuple(self._boxes[each.crop].tolist())) for each in located],
+            absent=sorted({*np.flatnonzero(omitted).tolist(), *decided.absent}),
+            boxes=boxes,
+            rejected=decided.rejected,
         )
 
     @cached_property
@@ -135,7 +186,7 @@ class Motifs:
         design, space, encoder = self._design, self.index.space, self._fits.features.encoders.multilingual
         by_word = cached(word_forms, self.index, encoder, self.names, self.glossary.motifs)["forms"]
         forms = np.repeat(by_word[:, None], design.folds.max() + 2, axis=1)
-        for column in range(len(self._mentions)):
+        for column in range(self._taught):
             given = self.index, self.known(column), by_word[column], design.folds, design.groups
             forms[column] = cached(learnt_forms, *given)["forms"]
         return Repertoire(space, forms)

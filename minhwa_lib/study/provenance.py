@@ -13,6 +13,7 @@ from minhwa_lib.features.choice import Encoders
 from minhwa_lib.features.extraction import picture_key
 from minhwa_lib.motifs.glossary import glossary_of
 
+SIGHTINGS = "keywords and boxes"
 LATER_KEYS = {"find_frames", "glossary", "replace_glossary"}
 
 
@@ -24,7 +25,7 @@ def _content(picture: Picture) -> str:
 
 
 def corpus_hash(corpus: Corpus) -> str:
-    """Covers the manifest, every cell and every image's bytes, but not where they are kept."""
+    """Covers the manifest, every cell, every decision and every image's bytes, but not where they are kept."""
     tables = [corpus.paintings.drop(columns="picture"), corpus.crops.drop(columns="picture"), corpus.catalogue]
     tables += [corpus.labels, corpus.captions, corpus.inventory, corpus.crop_targets, corpus.crop_captions]
     pictures = [_content(picture) for picture in (*corpus.pictures, *corpus.crops["picture"])]
@@ -32,7 +33,14 @@ def corpus_hash(corpus: Corpus) -> str:
     glossary = [list(map(astuple, glossary_of(corpus)))] if manifest.glossary else []
     # A key that the first release lacked counts only if it is given, so that its runs keep their hash.
     keys = manifest.model_dump_json(exclude=LATER_KEYS - manifest.model_fields_set)
-    return plain_hash(keys, [table.to_csv() for table in tables], pictures, *glossary)
+    decisions = [{"decisions": corpus.decisions.essence()}] if corpus.decisions else []
+    return plain_hash(keys, [table.to_csv() for table in tables], pictures, *glossary, *decisions)
+
+
+def proposed(corpus: Corpus) -> dict[str, int]:
+    """How many labels of each name, and how many keywords and boxes, are a model's proposals that were accepted."""
+    counts = {**corpus.decisions.proposed_labels(), SIGHTINGS: corpus.decisions.proposed_sightings()}
+    return {name: count for name, count in sorted(counts.items()) if count}
 
 
 def provenance(corpus: Corpus, encoders: Encoders, seed: int, resamples: int) -> dict[str, Any]:
@@ -41,6 +49,7 @@ def provenance(corpus: Corpus, encoders: Encoders, seed: int, resamples: int) ->
         "credit": corpus.manifest.credit,
         "generated": corpus.manifest.generated is not None,
         "corpus_hash": corpus_hash(corpus),
+        "proposed": proposed(corpus),
         "encoder_hash": fingerprint(encoders.image, encoders.patch),
         "library_hash": library_hash(),
         "seed": seed,

@@ -8,6 +8,8 @@ from minhwa_lib.analysis.calibration import doubt, fit_temperature, tempered
 from minhwa_lib.protocols.outcomes import Predictions
 from minhwa_lib.study.study import Study
 
+REAL_DISPUTE = 2  # how many times likelier than the catalogued class another must be
+
 
 def disputed(found: Predictions) -> pd.DataFrame:
     """Records whose class an out-of-fold model would change."""
@@ -37,14 +39,28 @@ class Worklists:
         self._study = study
 
     def disputed(self) -> pd.DataFrame:
-        return disputed(self._study.classify("best"))
+        """For every label that can be tested, the records on which the model clearly prefers another class."""
+        study = self._study
+        labels = [label for label in study.corpus.labels if not study.lacks("P1", label=label)] or [study.target]
+        table = pd.concat(disputed(study.classify("best", label)).assign(label=label) for label in labels)
+        odds = (table["probability"] / table["probability of catalogued"]).to_numpy()
+        clearest_first = np.argsort(-odds, kind="stable")[: (odds >= REAL_DISPUTE).sum()]
+        return self.unanswered(table.iloc[clearest_first])
+
+    def unanswered(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A list with a column `label`, less the cells that were settled at the desk."""
+        answered = self._study.corpus.answered_labels()
+        return table.loc[
+            np.array([cell not in answered for cell in zip(table.index, table["label"], strict=True)], bool)
+        ]
 
     def _symbols(self, seen: bool) -> pd.DataFrame:
-        """Only for motifs that some record lists. A crop settles the question."""
+        """Only for motifs that some record lists. A crop settles the question, and so does the desk."""
         motifs = self._study.motifs
         if not motifs.listed.any():
             self._study.require("inventory")
-        judged = motifs.has_a_list[:, None] & motifs.listed.any(0) & ~motifs.cropped
+        judged = motifs.has_a_list[:, None] & motifs.in_use & ~motifs.cropped & ~motifs.confirmed
+        judged &= ~(motifs.refused & seen)
         rows, columns = np.nonzero(judged & (motifs.likely == seen) & (motifs.listed != seen))
         table = pd.DataFrame({"symbol": np.take(motifs.names, columns)}, rows)
         table["probability"] = motifs.scores[rows, columns].astype(float)
