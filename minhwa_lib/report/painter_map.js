@@ -11,14 +11,22 @@ document.querySelectorAll(".painter-map:not([data-ready])").forEach((root) => {
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
   const place = (dot) => [dot.cx.baseVal.value, dot.cy.baseVal.value];
 
+  const workOf = (dot) => works[all("circle", dot.parentNode).indexOf(dot)];
+
+  function openChosen() {
+    const id = chosen && workOf(chosen).id; // which a withheld work lacks
+    if (id) location.href = `explorer.html#${new URLSearchParams({ id })}`;
+  }
+
   function choose(dot) {
     if (dot === chosen) return;
     chosen?.classList.remove("chosen");
     chosen = dot;
     peek.replaceChildren();
+    root.classList.toggle("opens", Boolean(dot && workOf(dot).id));
     if (!dot) return;
     dot.classList.add("chosen");
-    const { painter, title, caption, picture } = works[all("circle", dot.parentNode).indexOf(dot)];
+    const { painter, title, caption, picture } = workOf(dot);
     if (picture) peek.append(element("img", { src: `data:image/webp;base64,${picture}`, alt: caption }));
     peek.append(element("b", { textContent: painter }));
     for (const textContent of [title, dot.dataset.note]) if (textContent) peek.append(element("span", { textContent }));
@@ -42,15 +50,24 @@ document.querySelectorAll(".painter-map:not([data-ready])").forEach((root) => {
   for (const map of maps) {
     const { width, height } = map.viewBox.baseVal;
     const enter = () => choose(chosen ?? nearest(map, [width / 2, height / 2], Math.hypot));
-    map.onpointermove = map.onpointerdown = (event) => {
-      const point = new DOMPoint(event.clientX, event.clientY).matrixTransform(map.getScreenCTM().inverse());
-      choose(nearest(map, [point.x, point.y], Math.hypot, REACH));
+    let wasShown = false;
+    function point(event) {
+      const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(map.getScreenCTM().inverse());
+      choose(nearest(map, [x, y], Math.hypot, REACH));
+    }
+    map.onpointermove = point;
+    map.onpointerdown = (event) => {
+      const before = chosen;
+      point(event);
+      wasShown = before === chosen; // a finger cannot hover, so its first tap only shows the work
     };
+    map.onclick = () => wasShown && openChosen();
     map.onpointerleave = (event) => event.pointerType === "mouse" && choose(null);
     map.onfocus = () => map.matches(":focus-visible") && enter();
     map.onblur = () => choose(null);
     map.onkeydown = (event) => {
       if (event.key === "Escape") choose(null);
+      if (event.key === "Enter") openChosen();
       if (!ARROWS[event.key]) return;
       event.preventDefault();
       event.stopPropagation(); // the book turns the page on an arrow key

@@ -47,7 +47,7 @@ def _svg(title: str, works: pd.DataFrame, drawn: np.ndarray, colours: Mapping[st
     alt = (
         f"{title}: a map of {len(works):,} works in {len(centres)} clusters, with "
         f"{(works['painter'] == works['leader']).mean():.0%} in a cluster led by their own painter. "
-        "The arrow keys move from work to work."
+        "The arrow keys move from work to work, and Enter opens one in the explorer."
     )
     return (
         f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" role="img" tabindex="0" aria-label="{escape(alt)}">'
@@ -69,6 +69,7 @@ def painter_map(layouts: Mapping[str, pd.DataFrame], study: Study) -> str:
                 "title": records["name"][row] or records["id"][row],
                 "caption": works["description"].iloc[position],
             }
+            about["id"] = records["id"][row]
             about["picture"] = _thumbnail(study.features.preview(row))
         return "<i" + "".join(f' data-{name}="{escape(value)}"' for name, value in about.items()) + "></i>"
 
@@ -86,6 +87,7 @@ def painter_map(layouts: Mapping[str, pd.DataFrame], study: Study) -> str:
         f'<div class="maps">{maps}<div class="peek" aria-live="polite"></div></div>'
         f'<div class="painters">{legend}</div><div class="works" hidden>{details}</div>'
         "<figcaption><b>Map.</b> Fill is the catalogued painter, outline is the commonest painter of the work's "
-        f"cluster, and numbers mark the clusters. The first seed is shown.{sampled}</figcaption></figure>"
+        f"cluster, and numbers mark the clusters. The first seed is shown.{sampled} "
+        "A dot opens its work in the explorer.</figcaption></figure>"
         f"<script>{script}</script>"
     )

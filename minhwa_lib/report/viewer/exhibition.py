@@ -109,10 +109,10 @@ class Exhibition:
             if any(texts[row])
         }
 
-    def _larger(self, row: int, size: list[float], preview: bytes) -> Image.Image | None:
+    def _larger(self, row: int, frame: list[float], preview: bytes) -> Image.Image | None:
         """The scan inside its frame, with as many pixels as the book allows, if that is more than the preview has."""
         with Image.open(io.BytesIO(preview)) as image:
-            wanted = tiled_size((size[0], size[1]), image.width, allowance(len(self._rows)))
+            wanted = tiled_size((frame[2], frame[3]), image.width, allowance(len(self._rows)))
         if wanted is None:
             return None
         return load_picture(self._study.corpus.pictures[row], min(wanted)).image.resize(wanted, reducing_gap=2)
@@ -131,8 +131,8 @@ class Exhibition:
             card |= self._sightings.card(row)
             details |= self._sightings.details(row)
         preview = study.features.previews.one(row).tobytes()
-        card["size"] = rounded(study.features.of_preview("box").one(row)[2:])
-        return Exhibit(preview, card | self._cards[row], details, self._larger(row, card["size"], preview))
+        card["frame"] = rounded(study.features.of_preview("box").one(row))
+        return Exhibit(preview, card | self._cards[row], details, self._larger(row, card["frame"], preview))
 
     def write(self, run: Path) -> None:
         """The viewer opens on the most typical painting of the largest class."""

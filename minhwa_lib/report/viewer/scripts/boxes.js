@@ -18,6 +18,10 @@ function overlap(one, other) {
   return shared / (areaOf(one) + areaOf(other) - shared);
 }
 
+/** The outlines that do not lie on an earlier one. */
+const withoutRepeats = (outlines) =>
+  outlines.filter(({ box }, position) => outlines.slice(0, position).every((other) => overlap(box, other.box) < 0.8));
+
 const around = ({ x, y }, width, height) => [x - width / 2, y - height / 2, width, height];
 const grown = (box, factor) => around(centreOf(box), box[2] * factor, box[3] * factor);
 

@@ -15,9 +15,9 @@ function openingWidth(across, down, ratio) {
 
 /** Where the picture lies in a frame, in pixels, with the view held so that the picture stays in sight. */
 function framing(frame, { work, zoom, x, y }) {
-  const [across, down, { ratio, size }] = [frame.clientWidth, frame.clientHeight, work.card];
+  const [across, down, { ratio, frame: scanned }] = [frame.clientWidth, frame.clientHeight, work.card];
   const [fitted, opening] = [fittedWidth(across, down, ratio), openingWidth(across, down, ratio)];
-  const widest = Math.max(opening, 5 * across, 5 * down * ratio, 2 * (size?.[0] ?? 0));
+  const widest = Math.max(opening, 5 * across, 5 * down * ratio, 2 * (scanned?.[2] ?? 0));
   zoom = clamp(zoom, fitted / opening, Math.min(VIEW.limits.zoom, widest / opening));
   const [width, height] = [opening * zoom, (opening * zoom) / ratio];
   const held = (centre, room, length) => {

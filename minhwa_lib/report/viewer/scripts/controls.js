@@ -61,5 +61,6 @@ function overlayControls({ store }) {
     boxes.disabled = !work?.boxes?.length;
     saliency.disabled = !work?.surrogate;
   });
+  store.watch(["map", "gradient"], ({ map, gradient }) => (ranges.hidden = !map && !gradient));
   return node;
 }

@@ -14,7 +14,7 @@ function put(node, ...children) {
 }
 
 /** `el("p.note", {title: "…"}, "text", child)`. Children that are false or empty are left out. */
-function el(selector, attributes = {}, ...children) {
+function el(selector = "", attributes = {}, ...children) {
   const [tag, ...classes] = selector.split(".");
   return fill(document.createElement(tag || "div"), { class: classes.join(" ") || false, ...attributes }, children);
 }

@@ -40,7 +40,7 @@ function catalogueEntry(store, { captions = {}, attention }) {
   const buttons = languages.map((lang) => el("button.link", { value: lang, onclick: choose(lang) }, LANGUAGES[lang]));
   const fields = el(".fields");
   const field = ([name, text]) => {
-    const share = attention && el("span.attention", {}, bar(attention[name]), percent(attention[name]));
+    const share = name in (attention ?? {}) && el("span.attention", {}, bar(attention[name]), percent(attention[name]));
     return [el("h4", {}, el("span", { lang: "en" }, heading(name)), share), el("p", {}, text)];
   };
   const note = attention && el("p.note", {}, "Bars: cross-attention on each field.");

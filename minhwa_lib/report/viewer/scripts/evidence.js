@@ -4,6 +4,7 @@ const LIKELY = 0.5;
 const GUESSES_AT_ONCE = 3;
 const RANDOM_ORDERS = 20;
 const sigmoid = (logit) => 1 / (1 + Math.exp(-logit));
+const logitOf = (share) => clamp(Math.log(share / (1 - share)), -8, 8); // a share may have been rounded to 0 or 1
 const indices = (length) => Array.from({ length }, (_, position) => position);
 const highestFirst = (scores) => indices(scores.length).sort((a, b) => scores[b] - scores[a]);
 const patchCount = ({ grid: [rows, columns] }) => rows * columns;

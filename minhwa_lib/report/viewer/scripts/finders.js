@@ -3,7 +3,7 @@
 //   closeUp(hit)          a picture of a hit's detail;
 //   look(hit, query)      what a light table shows of a hit.
 
-const CLOSE_UP = { pixels: 320, margin: 1.15 };
+const CLOSE_UP = { pixels: 320, margin: 1.2 };
 const SAME_PLACE = 0.5; // the overlap from which two boxes are one occurrence
 
 const plainName = (text) => wordsOf(text).join(" ");
@@ -35,10 +35,15 @@ function withMarks(places, marks) {
   return [...places.filter((each) => !isJudged(each)), ...marks];
 }
 
-/** A square about a box, for a picture whose units are `ratio` times wider than they are tall. */
-function squareAbout(box, ratio) {
-  const side = CLOSE_UP.margin * Math.max(box[2] * ratio, box[3]);
-  return around(centreOf(box), side / ratio, side);
+/** A square of a picture about a box, with the box outlined. `partOf` gives the picture that fills that square. */
+function closeUpOf(card, box, partOf) {
+  const side = CLOSE_UP.margin * Math.max(box[2] * card.ratio, box[3]);
+  const square = around(centreOf(box), side / card.ratio, side);
+  for (const axis of [0, 1]) {
+    const spare = 1 - square[axis + 2];
+    square[axis] = spare < 0 ? spare / 2 : clamp(square[axis], 0, spare);
+  }
+  return [partOf(square), place(el(".box"), toShares(box, square))];
 }
 
 function storedFinder({ index, source, cards }, glossary) {
@@ -59,14 +64,11 @@ function storedFinder({ index, source, cards }, glossary) {
 
   function closeUp({ id, box }) {
     const card = cards.get(id);
-    const square = squareAbout(box, card.ratio);
-    for (const axis of [0, 1]) {
-      const spare = 1 - square[axis + 2];
-      square[axis] = spare < 0 ? spare / 2 : clamp(square[axis], 0, spare);
-    }
-    const layer = pictureLayer(pictureOf(source, card), () => {}, { loading: "lazy" });
-    layer.show({ visible: cutTo(square, WHOLE_BOX), width: CLOSE_UP.pixels / 2 / square[2] });
-    return place(layer.node, toShares(WHOLE_BOX, square));
+    return closeUpOf(card, box, (square) => {
+      const layer = pictureLayer(pictureOf(source, card), () => {}, { loading: "lazy" });
+      layer.show({ visible: cutTo(square, WHOLE_BOX), width: CLOSE_UP.pixels / 2 / square[2] });
+      return place(layer.node, toShares(WHOLE_BOX, square));
+    });
   }
 
   async function look(hit) {
@@ -81,20 +83,25 @@ function storedFinder({ index, source, cards }, glossary) {
 
 function liveFinder({ desk, source, cards }) {
   function closeUp({ id, box }) {
-    const square = cutTo(squareAbout(box, 1), [0, 0, Infinity, Infinity]).map(Math.round);
-    return picture(desk.image("detail", { id, box: square, size: CLOSE_UP.pixels }), { loading: "lazy" });
+    const card = cards.get(id);
+    const detail = (part) => picture(desk.image("detail", { id, box: part, size: CLOSE_UP.pixels }), { loading: "lazy" });
+    if (!card?.frame) return detail(box);
+    return closeUpOf(card, toShares(box, card.frame), (square) => {
+      const part = cutTo(square, WHOLE_BOX);
+      return place(detail(toPixels(part, card.frame)), toShares(part, square));
+    });
   }
 
   async function look(hit, query, motif) {
     const seen = await desk.call("look", { id: hit.id, ...query });
     const card = cards.get(hit.id); // which a withheld work lacks
-    const work = card ? { ...pictureOf(source, card), frame: seen.frame } : scanOf(desk, { ...seen, name: hit.name });
-    const logits = Float32Array.from(seen.map, (share) => Math.log(Math.max(share, 1e-6) / Math.max(1 - share, 1e-6)));
+    const work = card ? pictureOf(source, { ...card, frame: seen.frame }) : scanOf(desk, { ...seen, name: hit.name });
+    const logits = Float32Array.from(seen.map, logitOf);
     const map = card && evidenceMap([{ map: logits, score: largest(seen.map) }], seen.grid);
-    const outline = ({ box, score }) => placeOutline({ box: toShares(box, work.frame), score }, "", motif);
+    const outline = ({ box, score }) => placeOutline({ box: toShares(box, work.card.frame), score }, "", motif);
     // The hit keeps the box that its tile shows, though later judgements may have moved the map.
     const others = seen.occurrences.filter(({ box, likely }) => likely && overlap(box, hit.box) < SAME_PLACE / 2);
-    const marks = seen.marks.filter((mark) => mark.motif === motif).map((mark) => markOutline(mark, work.frame));
+    const marks = seen.marks.filter((mark) => mark.motif === motif).map((mark) => markOutline(mark, work.card.frame));
     const outlines = withMarks([...(hit.mark ? [] : [hit]), ...others].map(outline), marks);
     const own = marks.find(({ mark }) => mark.key === hit.mark?.key) ?? outlines[0];
     return { work, map, outlines, selection: selected(own), editable: true };

@@ -87,7 +87,7 @@ function hitEasel(viewer, finder, hunt, askForName) {
   function selectedPlace() {
     const { selection, work } = table.store.state;
     if (shown?.hit !== state.current || !selection) return null;
-    return { ...selection, box: toPixels(selection.box, work.frame), isOwn: selection.original === shown.box };
+    return { ...selection, box: toPixels(selection.box, work.card.frame), isOwn: selection.original === shown.box };
   }
 
   function judge(verdict) {

@@ -30,7 +30,11 @@ function followId({ index, store, source, cards, messages }) {
 /** Keep the maps and the outlines in step with the work and what is chosen of it. */
 function followEvidence({ index, store }) {
   const shownIn = ({ work, object }) => (work ? objectsShown(work, index.objects.indexOf(object)) : []);
-  store.watch(["work", "object"], (state) => store.set({ map: evidenceMap(shownIn(state), state.work?.grid) }));
+  store.watch(["work", "object"], (state) => {
+    // A guess that she has not asked about is outlined, but does not veil the painting.
+    const mapped = shownIn(state).filter(({ named }) => named || state.object);
+    store.set({ map: evidenceMap(mapped, state.work?.grid) });
+  });
   store.watch(["work", "saliency"], ({ work, saliency }) => {
     store.set({ gradient: saliency && work?.surrogate ? saliencyMap(work.surrogate, index.grid) : null });
   });
@@ -38,7 +42,7 @@ function followEvidence({ index, store }) {
     const { work, object, overlay, boxes, marks } = state;
     const placesOf = ({ column, places }) => places.map((each) => placeOutline(each, objectName(index, column), index.objects[column]));
     const crop = ({ box, names }) => ({ box, kind: object && !names.includes(object) ? "other" : "crop", label: names.join(", ") });
-    const found = overlay ? shownIn(state).flatMap(placesOf) : [];
+    const found = overlay ? withoutRepeats(shownIn(state).flatMap(placesOf)) : [];
     const crops = boxes ? (work?.boxes ?? []).map(crop) : [];
     store.set({ outlines: [...withMarks(found, marks), ...crops] });
   });

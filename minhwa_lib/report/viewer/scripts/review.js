@@ -38,7 +38,7 @@ function exhibits(viewer) {
       const { id, box, caption: text } = item.works[position];
       const editable = position === 0 && item.other?.kind === "box";
       const standing = (editable && Array.isArray(item.decision?.value) && item.decision.value) || box;
-      const outline = standing && { box: toShares(standing, work.frame), kind: "found", label: "" };
+      const outline = standing && { box: toShares(standing, work.card.frame), kind: "found", label: "" };
       table.show({ work, editable, selection: editable ? selected(outline) : null, outlines: outline ? [outline] : [] });
       const title = cards.has(id) ? el("button.link", { onclick: () => open(id) }, titleOf(work.card)) : titleOf(work.card);
       put(caption, el("b", {}, title), el("span", {}, [id, text].filter(Boolean).join(" · ")));
@@ -103,7 +103,7 @@ function reviewRoom(viewer) {
   function accept() {
     const { selection, work } = pictures.first.store.state;
     const isHerOwn = selection?.adjusted || selection?.drawn || Array.isArray(page?.items[0]?.decision?.value);
-    if (selection && isHerOwn) decide("other", toPixels(selection.box, work.frame));
+    if (selection && isHerOwn) decide("other", toPixels(selection.box, work.card.frame));
     else decide("accept");
   }
 

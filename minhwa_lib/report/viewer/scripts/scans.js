@@ -8,7 +8,7 @@ function scanReport({ store: view }, { answer }, table) {
   }
 
   function outline(motifs) {
-    const { frame } = table.store.state.work;
+    const { frame } = table.store.state.work.card;
     const outlinesOf = ({ motif, boxes }) => boxes.map((box) => ({ box: toShares(box, frame), kind: "found", label: motif }));
     table.store.set({ outlines: motifs.flatMap(outlinesOf), selection: null });
   }
@@ -85,7 +85,7 @@ function scansRoom(viewer) {
 
   function findLike() {
     const { selection, work } = table.store.state;
-    if (selection) view.set({ tab: "motifs", like: spellLike({ id: work.card.id, box: toPixels(selection.box, work.frame) }) });
+    if (selection) view.set({ tab: "motifs", like: spellLike({ id: work.card.id, box: toPixels(selection.box, work.card.frame) }) });
   }
   const actions = el(".floating.verdicts", {}, keyedButton(".primary", "Find this detail in the collection", "E", findLike));
   table.node.append(actions);

@@ -65,7 +65,7 @@ function probeTip({ index, store }, { frame, sheet, reveal }, room) {
 function evidenceCaption(index, { work, object }) {
   const column = index.objects.indexOf(object);
   const [first] = work ? objectsShown(work, column) : [];
-  if (column < 0) return first && el("b", {}, first.named ? "What the catalogue names" : "The likeliest guesses");
+  if (column < 0) return first && [el("b", {}, first.named ? "What the catalogue names" : "The likeliest guesses"), " · choose one for its own map"];
   const name = el("b", {}, heading(objectName(index, column)));
   if (!first) return [name, " · not found in this painting"];
   const standing = first.named ? "in the catalogue" : first.score >= LIKELY ? "a guess" : "probably absent";

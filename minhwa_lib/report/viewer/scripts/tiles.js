@@ -29,8 +29,7 @@ function pictureOf(source, card) {
 /** The same for a whole scan, mount and all. */
 function scanOf(desk, { id, name, width, height }) {
   return {
-    card: { id, name, ratio: width / height, size: [width, height] },
-    frame: [0, 0, width, height],
+    card: { id, name, ratio: width / height, frame: [0, 0, width, height] },
     preview: () => desk.image("detail", { id, size: 1200 }),
     pyramid: () => servedPyramid(desk, id, true),
   };
@@ -70,9 +69,8 @@ function pictureLayer(work, failed, attributes = {}) {
     timer = null;
     if (!view || !preview.naturalWidth || !node.isConnected) return;
     const isSharp = () => view.width * devicePixelRatio <= 1.1 * preview.naturalWidth;
-    const hasEveryPixel = preview.naturalWidth >= Math.floor(work.card.size?.[0]);
+    const hasEveryPixel = preview.naturalWidth >= Math.floor(work.card.frame?.[2]);
     const found = !isSharp() && !hasEveryPixel && (await (pyramid ??= work.pyramid().catch(failed)));
-    if (found) work.card.size ??= [found.width / found.box[2], found.height / found.box[3]];
     lay(found ? tilesFor(found, view.visible, view.width * devicePixelRatio) : [], found);
   }
 
