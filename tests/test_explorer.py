@@ -9,14 +9,14 @@ from urllib.parse import urlencode
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from planted_viewer import ABOUT, CLASSES, COUNT, OBJECTS, PATCHES, START, publish, visit, work
+from planted_viewer import ABOUT, CLASSES, COUNT, OBJECTS, PATCHES, START, publish, title, visit, work
 from planted_viewer import browser as browser
 from planted_viewer import page as page
 from planted_viewer import run as run
 from playwright.sync_api import expect
 
 from minhwa_lib._util.errors import InputError
-from minhwa_lib.report.viewer import Explorer, widget
+from minhwa_lib.report.viewer import Explorer, tiles, widget
 from minhwa_lib.report.viewer.bundle import widget_module
 from minhwa_lib.report.viewer.data import ViewerData
 from minhwa_lib.report.viewer.views import DEFAULT_VIEW
@@ -24,7 +24,23 @@ from minhwa_lib.report.viewer.views import DEFAULT_VIEW
 IDS = [f"w{number}" for number in range(COUNT)]
 OFFERED = {
     "id": ["", "w0", "w1", "w7", "w89"],
-    "search": ["work 1", "ＩＮＫ", "scolds  MAGPIE", "호랑", "\u1106\u1165\u11a8", " ", "a~*'(+%#=&", "</script>"],
+    "search": [
+        "work 1",
+        "ＩＮＫ",
+        "scolds  MAGPIE",
+        "호랑",
+        "\u1106\u1165\u11a8",
+        " ",
+        "a~*'(+%#=&",
+        "</script>",
+        "peony, magpies",
+        "Hand C",
+        "chong",
+        "배",
+        "본관 6504-17",
+        "½ Ⅳ_x²",
+        "w 1",
+    ],
     "label": CLASSES,
     "source": ["North", "South & 남"],
     "era": ["early", "late"],
@@ -39,6 +55,10 @@ OFFERED = {
     "saliency": ["0", "1"],
     "wall": ["0", "1"],
     "language": ["en", "ko"],
+    "tab": ["", "motifs", "scans"],
+    "motif": ["", "호랑이"],
+    "like": ["1,2,3,4,w1"],
+    "queue": ["labels"],
     "zoom": ["1.6", "10", "500"],
     "x": ["0.50001", "0.123456", "0.0001", "-0"],
     "y": ["0", "2"],
@@ -63,14 +83,35 @@ def test_a_fragment_filters_at_once(run):
     explorer.fragment = "file:///book/explorer.html#outcome=wrong&label=animal"
     assert (explorer.painting, explorer.matches) == ("w0", IDS[::30])
     explorer.fragment = "has=crane"
-    assert explorer.matches == sorted(IDS[::4], key=lambda name: -work(IDS.index(name)).card["objects"][0])
+    by_score = sorted(IDS[::4], key=lambda name: -work(IDS.index(name)).card["objects"][0])
+    assert explorer.matches == sorted(by_score, key=lambda name: name not in IDS[::8])  # the guesses come last
     explorer.fragment = f"search=zebra&deleted={PATCHES + 1}"
     assert (explorer.fragment, explorer.matches) == (f"id=w{START}&search=zebra&deleted={PATCHES}", [])
 
 
-def test_another_painting_keeps_the_filters_but_not_the_zoom(run):
-    explorer = Explorer(run, painting="w3", fragment="id=w9&era=late&zoom=2")
-    assert explorer.fragment == "id=w3&era=late&zoom=2"
+@pytest.mark.parametrize(
+    ("query", "numbers"),
+    [
+        ("Hand C", [12]),
+        ("dragon", [14]),
+        ("Peony, magpie", [11, 12, 13]),
+        ("peony and magpie", [13, 11]),
+        ("magpies", [11, 12, 13, 7]),
+        ("본관 6504-17", [9]),
+        ("6504-1", []),
+        ("CHONG son", [14]),
+        ("까치", [7]),
+        ("배", [9]),
+        ("w8", [8]),
+    ],
+)
+def test_a_search_ranks_whole_words_and_ignores_punctuation(run, query, numbers):
+    assert Explorer(run, fragment=urlencode({"search": query})).matches == [IDS[number] for number in numbers]
+
+
+def test_another_painting_keeps_the_filters_but_not_the_zoom_holes_or_object(run):
+    explorer = Explorer(run, painting="w3", fragment="id=w9&era=late&object=peony&deleted=5&zoom=2")
+    assert explorer.fragment == "id=w3&era=late&object=peony&deleted=5&zoom=2"
     explorer.painting = "w5"
     assert (explorer.fragment, explorer.matches) == ("id=w5&era=late", IDS[1::2])
     explorer.painting = ""
@@ -110,9 +151,10 @@ def test_the_attributes_always_agree_even_for_an_observer(run, steps):
         ("fragment", "source=Seoul", "no source 'Seoul' .* choose from North, South"),
         ("fragment", "era=lat", "did you mean 'late'"),
         ("fragment", "outcome=bad", "choose from right, wrong"),
-        ("fragment", "has=peony", "no painting with 'peony' .* choose from crane, tiger"),
+        ("fragment", "has=cat", "no painting with 'cat' .* choose from crane, peony, tiger"),
         ("fragment", "object=tigre", "did you mean 'tiger'"),
         ("fragment", "language=fr", "choose from en, ko"),
+        ("fragment", "tab=motif", "did you mean 'motifs'"),
         ("fragment", "saliency=yes", "must be 0 or 1"),
         ("fragment", "zoom=nan", "must be a number"),
         ("fragment", "opacity=half", "must be a number"),
@@ -136,6 +178,15 @@ def test_runs_with_nothing_to_show(run, tmp_path):
     assert (explorer.painting, explorer.fragment, explorer.matches) == ("", "", [])
     with pytest.raises(InputError, match="this run has none"):
         explorer.painting = "w0"
+
+
+@given(st.integers(1, 30_000), st.integers(1, 30_000), st.integers(1, 100_000))
+def test_tiles_stay_within_their_allowance_and_are_never_larger_than_the_scan(width, height, pictures):
+    pixels = tiles.allowance(pictures)
+    assert tiles.tiled_size((width, height), width, pixels) is None  # the preview has every pixel
+    if size := tiles.tiled_size((width, height), width // 4, pixels):
+        assert (size[0] - 1) * (size[1] - 1) <= pixels <= tiles.MOST_PIXELS
+        assert size == (width, height) or width * height > pixels
 
 
 def test_the_docstrings_example_runs(tmp_path):
@@ -174,8 +225,8 @@ def test_a_browser_reads_fragments_as_python_does(page, run):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("fragment", ["", "era=late", "search=magpie", "search=zebra"])
+@pytest.mark.parametrize("fragment", ["outcome=wrong", "search=magpie", "search=zebra"])
 def test_the_book_opens_on_the_painting_that_python_names(page, run, fragment):
     visit(page, run, fragment)
     number = IDS.index(Explorer(run, fragment=fragment).painting)
-    expect(page.locator("h2")).to_have_text(f"Work {number}")
+    expect(title(page)).to_have_text(work(number).card["name"])

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 import httpx
 import pytest
-from planted_viewer import HOSTILE, assert_painting_fills_its_frame, assert_text_stays_text
+from planted_viewer import HOSTILE, assert_painting_fills_its_frame, assert_text_stays_text, title
 from planted_viewer import browser as browser
 from planted_viewer import page as page
 from planted_viewer import run as run
@@ -65,12 +65,12 @@ def test_jupyterlab_shows_the_same_viewer_and_python_drives_it(page, run, tmp_pa
         page.goto(address)
         expect(page.get_by_text(re.compile(r"\| Idle"))).to_be_visible(timeout=60_000)
         page.keyboard.press("Shift+Enter")
-        expect(page.locator(".evidence img")).to_have_js_property("naturalWidth", 60, timeout=60_000)
+        expect(page.locator(".evidence .preview")).to_have_js_property("naturalWidth", 60, timeout=60_000)
         expect(page.get_by_text("Jupyter news")).to_have_count(0)
         page.locator(".tile", has_text="Work 6").click()
         page.keyboard.press("ArrowRight")
         page.keyboard.press("b")  # JupyterLab's own key for a new cell
-        expect(page.locator(".viewer h2")).to_have_text("Work 7")
+        expect(title(page)).to_have_text("Work 7")
         page.get_by_label("Prediction", exact=True).select_option("right")
         expect(page.locator(".jp-Notebook .jp-Cell")).to_have_count(2)
         page.wait_for_timeout(300)  # the fragment follows once the view has settled
@@ -80,8 +80,8 @@ def test_jupyterlab_shows_the_same_viewer_and_python_drives_it(page, run, tmp_pa
 
         code = "explorer.fragment = 'search=호랑&saliency=1'; print(explorer.painting, explorer.matches)"
         expect(execute(page, code)).to_have_text("w7 ['w7']")
-        expect(page.locator(".viewer h2")).to_have_text("Work 7")
-        expect(page.locator(".tally span")).to_have_text("1 of 90")
+        expect(title(page)).to_have_text("Work 7")
+        expect(page.locator(".tally > span")).to_have_text("1 of 90")
 
         for theme, scheme in (("JupyterLab Dark", "dark"), ("JupyterLab Light", "light")):
             choose_theme(page, theme)

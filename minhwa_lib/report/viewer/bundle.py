@@ -1,7 +1,10 @@
 """The front end as one script per home. Its files share a scope, since modules cannot be loaded from disk."""
 
+import base64
 import json
 from pathlib import Path
+
+import pylopdf_fonts_ko
 
 from minhwa_lib.report.viewer.data import FOLDER
 from minhwa_lib.report.viewer.words import VIEW
@@ -47,4 +50,6 @@ def book_markup() -> str:
 
 def desk_markup() -> str:
     """The body of the page that the desk's server gives at `/`. It holds no text of the collection."""
-    return _markup("server", "server")
+    font = base64.b64encode(Path(pylopdf_fonts_ko.sans_path()).read_bytes()).decode()  # for a system that has none
+    face = f"font-family: Korean; src: url(data:font/otf;base64,{font}); unicode-range: U+1100-11FF, U+3000-FFEF"
+    return f"{_markup('server', 'server')}<style>@font-face {{ {face} }}</style>"

@@ -20,7 +20,7 @@ function gallery({ index, store, source, sizedBy, open }, step) {
         title: `${titleOf(card)}\n${disagreement ?? ""}`.trim(),
         onclick: () => open(card.id),
       },
-      el(".mount", {}, thumbnail(source, card), el("em", {}, "guess")),
+      el(".mount", {}, thumbnail(source, card)),
       el("span", {}, titleOf(card)),
     );
   }
