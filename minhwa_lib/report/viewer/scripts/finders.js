@@ -98,7 +98,8 @@ function liveFinder({ desk, source, cards }) {
     const work = card ? pictureOf(source, { ...card, frame: seen.frame }) : scanOf(desk, { ...seen, name: hit.name });
     const logits = Float32Array.from(seen.map, logitOf);
     const map = card && evidenceMap([{ map: logits, score: largest(seen.map) }], seen.grid);
-    const outline = ({ box, score }) => placeOutline({ box: toShares(box, work.card.frame), score }, "", motif);
+    const label = query.word ? `${motif}?` : "Like your detail?";
+    const outline = ({ box }) => ({ box: toShares(box, work.card.frame), word: motif, kind: "found", label });
     // The hit keeps the box that its tile shows, though later judgements may have moved the map.
     const others = seen.occurrences.filter(({ box, likely }) => likely && overlap(box, hit.box) < SAME_PLACE / 2);
     const marks = seen.marks.filter((mark) => mark.motif === motif).map((mark) => markOutline(mark, work.card.frame));
