@@ -1,4 +1,4 @@
-"""python -m benchmarks.desk RUN ANSWERS.csv [--half first|second]
+"""python -m benchmarks.desk RUN ANSWERS.csv
 
 How much twenty judgements improve motif search. A simulated cataloguer works at a scratch copy of the run's desk, and
 answers from a table of `id, motif, x, y, width, height`. The measure is `placed`: average precision over the works that
@@ -74,14 +74,13 @@ def sitting(desk, motif, boxes, reranks, draws, held_out=()):
 def report(name, pairs):
     pairs = pairs[~np.isnan(pairs[:, 0])]
     drawn = pairs[np.random.default_rng(0).integers(len(pairs), size=(2000, len(pairs)))].mean(1)
-    low, high = np.quantile(drawn[:, 1] / drawn[:, 0] - 1, [0.025, 0.975])
+    low, high = np.quantile(drawn[:, 1] - drawn[:, 0], [0.025, 0.975])
     before, after = pairs.mean(0)
-    print(
-        f"{name:<52}{len(pairs):>3} motifs {before:.3f} -> {after:.3f} {after / before - 1:+.0%} [{low:+.0%}, {high:+.0%}]"
-    )
+    gain = f"{after / before - 1:+.0%}; the difference lies in [{low:+.3f}, {high:+.3f}]"
+    print(f"{name:<40}{len(pairs):>3} motifs, {before:.3f} to {after:.3f}, {gain}")
 
 
-def main(run, answers, half):
+def main(run, answers):
     truth = {
         motif: {work: rows[BOX].to_numpy(float) for work, rows in table.groupby("id")}
         for motif, table in pd.read_csv(answers, dtype={"id": str}).groupby("motif")
@@ -91,7 +90,6 @@ def main(run, answers, half):
         hard = [
             motif for motif, boxes in truth.items() if len(boxes) >= MIN_WORKS and placed(start[motif], boxes) < HARD
         ]
-        hard = hard[{"first": slice(0, None, 2), "second": slice(1, None, 2), None: slice(None)}[half]]
         works, started = sorted(hit["id"] for hit in start[hard[0]]), time.monotonic()
         # A ranking that picks the works to judge is then scored without its best hits. Held-out works favour neither.
         ways = {
@@ -105,6 +103,7 @@ def main(run, answers, half):
                 pd.DataFrame(sitting(desk, motif, truth[motif], *way) for way in sittings).mean() for motif in hard
             ]
             report(name, np.array(pairs))
+            report("  of which, never used for tuning", np.array(pairs[1::2]))
         rounds = JUDGEMENTS * len(hard) * sum(map(len, ways.values()))
         print(f"{(time.monotonic() - started) / rounds * 1000:.0f} ms a judgement, with its search and its undo")
 
@@ -113,5 +112,4 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("run", type=Path)
     parser.add_argument("answers", type=Path)
-    parser.add_argument("--half", choices=["first", "second"], help="alternate motifs, to tune on one half only")
     main(**vars(parser.parse_args()))

@@ -35,8 +35,10 @@ def _same(given: str | None, token: str) -> bool:
     return secrets.compare_digest((given or "").encode(errors="replace"), token.encode())
 
 
-@web.stream_request_body  # so that a stranger is refused before anything they send is kept
+@web.stream_request_body  # so that nothing that a stranger sends is kept
 class _Handler(web.RequestHandler):
+    SUPPORTED_METHODS = ("GET",)
+
     def initialize(self, desk: Desk, token: str, port: int) -> None:
         self.desk, self.token, self.port = desk, token, port
         self.cookie = f"minhwa-desk-{port}"  # a cookie is shared by all the ports of a host
@@ -54,21 +56,37 @@ class _Handler(web.RequestHandler):
         from_own_page = self.request.headers.get("Sec-Fetch-Site", "none") in ("same-origin", "none")
         return from_own_page and _same(self.get_cookie(self.cookie), self.token)
 
-    def prepare(self) -> None:
+    def _objection(self) -> str:
         headers = self.request.headers
         host = headers.get("Host", "")
         # Another site can point its own name at this machine, or send the browser here from its own page.
         if host not in (f"{ADDRESS}:{self.port}", f"localhost:{self.port}"):
-            self.refuse(403, "the desk answers only at its own address")
-        elif headers.get("Origin", f"http://{host}") != f"http://{host}":
-            self.refuse(403, "the desk answers only its own page")
-        elif not self.is_admitted():
-            self.refuse(403, "open the address that `minhwa desk` printed, which is new each time it starts")
-        elif int(headers.get("Content-Length", 0)) > MAX_PAYLOAD_BYTES:
+            return "the desk answers only at its own address"
+        if headers.get("Origin", f"http://{host}") != f"http://{host}":
+            return "the desk answers only its own page"
+        if not self.is_admitted():
+            return "open the address that `minhwa desk` printed, which is new each time it starts"
+        return ""
+
+    def prepare(self) -> None:
+        self.objection = self._objection()
+        if int(self.request.headers.get("Content-Length", 0)) > MAX_PAYLOAD_BYTES:
             self.refuse(413, f"the file is over the limit of {MAX_PAYLOAD_BYTES // 2**20} MB; use `minhwa predict`")
 
     def data_received(self, chunk: bytes) -> None:
-        self.chunks.append(chunk)
+        if not self.objection:
+            self.chunks.append(chunk)
+
+    async def respond(self, name: str) -> None:
+        raise NotImplementedError
+
+    async def get(self, name: str = "") -> None:
+        if self.objection:
+            self.refuse(403, self.objection)
+        else:
+            await self.respond(name)
+
+    post = get
 
     async def answer(self, kind: str, action: Callable[[], Any]) -> None:
         try:
@@ -97,7 +115,7 @@ class _Page(_Handler):
         given = self.get_query_argument("token", None), self.get_cookie(self.cookie)
         return any(_same(each, self.token) for each in given)
 
-    def get(self) -> None:
+    async def respond(self, name: str) -> None:
         if self.request.query:  # the token leaves the address, which may be copied to a colleague
             self.set_cookie(self.cookie, self.token, httponly=True, samesite="Lax")
             self.redirect("/")
@@ -110,13 +128,13 @@ class _File(_Handler):
         content = self.desk.file(name)
         return (OPENING + json.dumps(content.decode()) + CLOSING).encode() if name.endswith(".js") else content
 
-    async def get(self, name: str) -> None:
+    async def respond(self, name: str) -> None:
         kind = "text/javascript; charset=utf-8" if name.endswith(".js") else "image/jpeg"
         await self.answer(kind, lambda: self._as_stored(name))
 
 
 class _Image(_Handler):
-    async def get(self, action: str) -> None:
+    async def respond(self, action: str) -> None:
         await self.answer(
             "image/jpeg", lambda: self.desk.call(action, _parsed(self.get_query_argument("arguments", "")))
         )
@@ -128,7 +146,9 @@ class _Image(_Handler):
 
 
 class _Action(_Handler):
-    async def post(self, action: str) -> None:
+    SUPPORTED_METHODS = ("POST",)
+
+    async def respond(self, action: str) -> None:
         body, arguments = b"".join(self.chunks), self.get_query_argument("arguments", None)
         text, payload = (body, None) if arguments is None else (arguments, body)
         await self.answer("application/octet-stream", lambda: self.desk.call(action, _parsed(text), payload))

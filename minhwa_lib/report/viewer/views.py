@@ -136,7 +136,9 @@ class Views:
                 return False, 0
             return column not in card.get("named", []), -card["objects"][str(column)]
 
-        kept = [(rank, card) for rank, card in zip(found, self._cards, strict=True) if rank is not None and passes(card)]
+        kept = [
+            (rank, card) for rank, card in zip(found, self._cards, strict=True) if rank is not None and passes(card)
+        ]
         kept.sort(key=lambda each: (each[0], by_object(each[1])))
         return [card["id"] for _, card in kept]
 
