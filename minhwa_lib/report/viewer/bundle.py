@@ -52,4 +52,4 @@ def desk_markup() -> str:
     """The body of the page that the desk's server gives at `/`. It holds no text of the collection."""
     font = base64.b64encode(Path(pylopdf_fonts_ko.sans_path()).read_bytes()).decode()  # for a system that has none
     face = f"font-family: Korean; src: url(data:font/otf;base64,{font}); unicode-range: U+1100-11FF, U+3000-FFEF"
-    return f"{_markup('server', 'server')}<style>@font-face {{ {face} }}</style>"
+    return f"<style>@font-face {{ {face} }}</style>" + _markup("server", "server")

@@ -8,6 +8,15 @@ function objectName({ objects, korean }, column) {
   return korean?.[column] && korean[column] !== name ? `${korean[column]} ${name}` : name;
 }
 
+/** The word under which a desk would file an object. */
+function objectWord({ objects, korean }, column) {
+  const name = objects[column] ?? "";
+  return UNSPACED.test(name) ? name : korean?.[column] || name;
+}
+
+const columnOf = (index, word) =>
+  index.objects.findIndex((name, column) => word === name || word === objectWord(index, column));
+
 const chooseObject = (store, object) => store.set({ object, chosen: object, overlay: true });
 
 function objectPicker({ index, store }) {

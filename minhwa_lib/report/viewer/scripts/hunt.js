@@ -26,8 +26,9 @@ function createHunt({ desk, messages }, finder) {
       const fresh = new Map(found.hits.map((hit) => [hit.id, hit]));
       const settled = kept();
       for (const hit of settled.filter(({ id }) => fresh.has(id))) {
-        const { score, likely } = fresh.get(hit.id);
-        Object.assign(hit, { score, likely });
+        const { score, likely, mark, box } = fresh.get(hit.id);
+        const isJudgedElsewhere = mark && !hit.mark && !hit.saving; // in another room, or another window
+        Object.assign(hit, { score, likely }, isJudgedElsewhere && { mark, box });
         fresh.delete(hit.id);
       }
       const hits = [...settled, ...fresh.values()];
@@ -88,5 +89,5 @@ function createHunt({ desk, messages }, finder) {
     }
     if (state.query) rerank();
   }
-  return { store, start, extend, step, judge, revisit };
+  return { store, start, rerank, extend, step, judge, revisit };
 }

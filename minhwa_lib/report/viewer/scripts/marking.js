@@ -19,7 +19,7 @@ function verdictButtons(judge, findLike, clear, table) {
 }
 
 /** In the paintings' room: her marks on the open painting, and the bar that appears with a selection. */
-function markingBar({ store, desk, messages, root }) {
+function markingBar({ index, store, desk, messages, root }) {
   const { state } = store;
   const look = latestOnly(async (work) => work && desk.call("look", { id: work.card.id }));
 
@@ -56,7 +56,7 @@ function markingBar({ store, desk, messages, root }) {
   const form = wordForm(".floating.verdicts", "What is this?", () => judge("confirmed"), nodes, close);
   store.watch(["selection"], ({ selection, object }) => {
     const isNew = form.node.hidden || !(selection?.drawn || selection?.adjusted);
-    if (selection && isNew) form.input.value = selection.word ?? object;
+    if (selection && isNew) form.input.value = selection.word ?? objectWord(index, index.objects.indexOf(object));
     form.node.hidden = !selection;
   });
   form.input.addEventListener("focus", () => form.suggest(state.about?.motifs ?? []));

@@ -64,7 +64,7 @@ function huntSummary(hunt, glossary) {
 
 /** The current hit's whole painting, and what she can say of it. */
 function hitEasel(viewer, finder, hunt, askForName) {
-  const { store, desk, cards, messages } = viewer;
+  const { index, store, desk, cards, messages } = viewer;
   const { state } = hunt.store;
   const table = lightTable(viewer);
   const [name, byline] = [el("h2"), el("p")];
@@ -103,8 +103,7 @@ function hitEasel(viewer, finder, hunt, askForName) {
 
   function openRecord() {
     if (!cards.has(state.current?.id)) return;
-    const object = viewer.index.objects.includes(state.found.motif) ? state.found.motif : "";
-    viewer.open(state.current.id, { object });
+    viewer.open(state.current.id, { object: index.objects[columnOf(index, state.found.motif)] ?? "" });
   }
 
   const clear = () => (selectedPlace() ?? state.current)?.mark && judge("cleared");
@@ -142,6 +141,7 @@ function motifsRoom(viewer) {
     if (state.tab !== "motifs") return; // the search waits, with her place in it, while she is in another room
     const query = queryOf(desk ? state : { ...state, like: "" });
     if (JSON.stringify(query) !== JSON.stringify(hunt.store.state.query)) hunt.start(query);
+    else if (desk && query) hunt.rerank();
     messages.attempt("glossary", async () => put(welcome, commonMotifs(viewer, await glossary())));
   });
   hunt.store.watch(["query", "found"], ({ query, found }) => {

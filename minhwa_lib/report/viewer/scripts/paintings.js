@@ -40,7 +40,7 @@ function followEvidence({ index, store }) {
   });
   store.watch(["work", "object", "overlay", "boxes", "marks"], (state) => {
     const { work, object, overlay, boxes, marks } = state;
-    const placesOf = ({ column, places }) => places.map((each) => placeOutline(each, objectName(index, column), index.objects[column]));
+    const placesOf = ({ column, places }) => places.map((each) => placeOutline(each, objectName(index, column), objectWord(index, column)));
     const crop = ({ box, names }) => ({ box, kind: object && !names.includes(object) ? "other" : "crop", label: names.join(", ") });
     const found = overlay ? withoutRepeats(shownIn(state).flatMap(placesOf)) : [];
     const crops = boxes ? (work?.boxes ?? []).map(crop) : [];
@@ -105,7 +105,8 @@ function paintingsRoom(viewer) {
   const [filters, painting] = [filterBar(viewer), stage(viewer)];
   const marking = viewer.desk && markingBar(viewer);
   const controls = [objectPicker(viewer), overlayControls(viewer), deletionPanel(viewer)];
-  const ledge = el(".ledge", {}, controls, el("p.note", {}, footnote(index)));
+  const hint = marking && "Drag a box on the painting, to find that detail elsewhere or to name it. ";
+  const ledge = el(".ledge", {}, controls, el("p.note", {}, hint, footnote(index)));
   if (marking) painting.node.append(marking.node);
   const node = el(
     ".room.paintings", {},

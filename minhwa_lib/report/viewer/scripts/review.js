@@ -41,7 +41,8 @@ function exhibits(viewer) {
       const outline = standing && { box: toShares(standing, work.card.frame), kind: "found", label: "" };
       table.show({ work, editable, selection: editable ? selected(outline) : null, outlines: outline ? [outline] : [] });
       const title = cards.has(id) ? el("button.link", { onclick: () => open(id) }, titleOf(work.card)) : titleOf(work.card);
-      put(caption, el("b", {}, title), el("span", {}, [id, text].filter(Boolean).join(" · ")));
+      const byline = [id, text || bylineOf(cards.get(id) ?? {})].filter(Boolean).join(" · ");
+      put(caption, el("b", {}, title), el("span", {}, byline));
     });
   }
   return { node: el(".exhibits", {}, stands.map(({ node }) => node)), load, show, first: stands[0].table };

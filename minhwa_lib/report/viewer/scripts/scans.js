@@ -1,10 +1,17 @@
 // The fourth room: new scans, dropped in to see their labels and motifs. They do not join the collection.
 
+const RELIABILITY = {
+  validated: "The model has held up on other collections.",
+  unreliable: "The model did poorly on other collections, so do not rely on this.",
+  unvalidated: "The model has not been shown to work outside this collection.",
+};
+
 function scanReport({ store: view }, { answer }, table) {
   function label({ label, class: name, probability, shortlist, status }) {
     const others = shortlist.filter((each) => each !== name);
     const score = el(".score.truth", {}, el("span", {}, name), el("span", {}, percent(probability)), bar(probability));
-    return section("prediction", label, status, score, others.length && el("p.note", {}, `Or perhaps: ${others.join(", ")}`));
+    const notes = [others.length && `Or perhaps ${others.join(", ")}.`, RELIABILITY[status] ?? status];
+    return section("prediction", label, null, score, notes.map((note) => note && el("p.note", {}, note)));
   }
 
   function outline(motifs) {

@@ -17,11 +17,11 @@ function detailWall({ index, cards }, finder, hunt) {
     return { tile, score, standing, box: hit.box };
   }
 
-  function tileOf(hit) {
+  function tileOf(hit, column) {
     const known = tiles.get(hit.id);
     const parts = known && overlap(known.box, hit.box) > 0.8 ? known : createTile(hit);
     const status = hit.saving ?? hit.mark?.verdict ?? "";
-    const isCatalogued = cards.get(hit.id)?.named?.includes(index.objects.indexOf(state.found.motif));
+    const isCatalogued = cards.get(hit.id)?.named?.includes(column);
     Object.assign(parts.tile.dataset, { id: hit.id, status, likely: hit.likely });
     parts.score.textContent = percent(hit.score);
     parts.standing.textContent = STANDINGS[status] ?? (isCatalogued ? "Catalogued" : "");
@@ -29,7 +29,8 @@ function detailWall({ index, cards }, finder, hunt) {
   }
 
   function draw({ hits, found }) {
-    tiles = new Map(hits.map((hit) => [hit.id, tileOf(hit)]));
+    const column = columnOf(index, found?.motif);
+    tiles = new Map(hits.map((hit) => [hit.id, tileOf(hit, column)]));
     const nodes = [...tiles.values()].map(({ tile }) => tile);
     const end = hits.findLastIndex((hit) => hit.likely && hit.mark?.verdict !== "rejected") + 1;
     line.textContent = end ? "Likely matches end here" : "Nothing is likely. These come nearest";
