@@ -30,15 +30,19 @@ function followId({ index, store, source, cards, messages }) {
 /** Keep the maps and the outlines in step with the work and what is chosen of it. */
 function followEvidence({ index, store }) {
   const shownIn = ({ work, object }) => (work ? objectsShown(work, index.objects.indexOf(object)) : []);
-  store.watch(["work", "object"], (state) => store.set({ map: evidenceMap(shownIn(state), state.work?.grid) }));
+  store.watch(["work", "object"], (state) => {
+    // A guess that she has not asked about is outlined, but does not veil the painting.
+    const mapped = shownIn(state).filter(({ named }) => named || state.object);
+    store.set({ map: evidenceMap(mapped, state.work?.grid) });
+  });
   store.watch(["work", "saliency"], ({ work, saliency }) => {
     store.set({ gradient: saliency && work?.surrogate ? saliencyMap(work.surrogate, index.grid) : null });
   });
   store.watch(["work", "object", "overlay", "boxes", "marks"], (state) => {
     const { work, object, overlay, boxes, marks } = state;
-    const placesOf = ({ column, places }) => places.map((each) => placeOutline(each, objectName(index, column), index.objects[column]));
+    const placesOf = ({ column, places }) => places.map((each) => placeOutline(each, objectName(index, column), objectWord(index, column)));
     const crop = ({ box, names }) => ({ box, kind: object && !names.includes(object) ? "other" : "crop", label: names.join(", ") });
-    const found = overlay ? shownIn(state).flatMap(placesOf) : [];
+    const found = overlay ? withoutRepeats(shownIn(state).flatMap(placesOf)) : [];
     const crops = boxes ? (work?.boxes ?? []).map(crop) : [];
     store.set({ outlines: [...withMarks(found, marks), ...crops] });
   });
@@ -101,7 +105,8 @@ function paintingsRoom(viewer) {
   const [filters, painting] = [filterBar(viewer), stage(viewer)];
   const marking = viewer.desk && markingBar(viewer);
   const controls = [objectPicker(viewer), overlayControls(viewer), deletionPanel(viewer)];
-  const ledge = el(".ledge", {}, controls, el("p.note", {}, footnote(index)));
+  const hint = marking && "Drag a box on the painting, to find that detail elsewhere or to name it. ";
+  const ledge = el(".ledge", {}, controls, el("p.note", {}, hint, footnote(index)));
   if (marking) painting.node.append(marking.node);
   const node = el(
     ".room.paintings", {},
