@@ -87,6 +87,12 @@ def test_an_accepted_keyword_keeps_the_box_that_she_saw(desk):
     assert [each["box"] for each in desk.call("look", {"id": shown["id"]})["marks"]] == [shown["box"]]
 
 
+def test_accepting_a_frame_that_she_adjusted_keeps_her_own(desk):
+    decide(desk, "frames", 0, "other", [1, 2, 30, 40])
+    decide(desk, "frames", 0)
+    assert desk.call("queue", {"name": "frames", "at": 0})["items"][0]["decision"]["value"] == [1, 2, 30, 40]
+
+
 def test_a_dispute_over_a_cell_that_was_edited_since_is_not_asked(run, manifest):
     rows = records()
     rows[5][4] = "birds"

@@ -61,9 +61,11 @@ class Queue:
         total = len(self._questions)
         return {"name": self.name, "title": self.title, "total": total, "done": total - len(self._undecided())}
 
-    def _proposed_box(self, question: Question) -> Box | None:
-        """A keyword's place is found only when it is shown. It is the run's, so no judgement moves it meanwhile."""
-        searcher = self._sources.searcher
+    def _box(self, topic: Topic, question: Question) -> Box | None:
+        """The box that she sees, and so accepts: her own, or else the run's, which no judgement moves meanwhile."""
+        held, searcher = self._collection.decisions.held.get(topic), self._sources.searcher
+        if held and held.decision.choice != "reject":
+            return held.decision.box
         if question.kind != "keyword" or not searcher:
             return question.box
         work = self._collection.register.ids[question.rows[0]]
@@ -73,7 +75,7 @@ class Queue:
     def _item(self, position: int, decisions: Decisions) -> Json:
         topic, question = self._questions[position]
         made = decisions.held[topic].decision if topic in decisions.held else None
-        box = made.box if made and made.box else self._proposed_box(question)
+        box = self._box(topic, question)
         ids, names = self._collection.register.ids, self._collection.names
         shown = question.shown or [(row, "") for row in question.rows]
         other: Json | None = {"kind": "box"} if question.kind in ("frame", "keyword") else None
@@ -83,7 +85,7 @@ class Queue:
         works = [{"id": ids[row], "name": names[row], "box": outline, "caption": caption} for row, caption in shown]
         decision = None
         if made:
-            value = made.text or (outline if made.box else None)
+            value = made.text or (pixels(made.box) if made.box else None)
             decision = {"choice": made.choice, "value": value, "who": made.who, "when": made.when}
         item = dict(zip(("question", "detail", "accept", "reject"), question.wording, strict=True))
         return item | {"key": key_of(topic), "position": position, "works": works, "other": other, "decision": decision}
@@ -99,12 +101,12 @@ class Queue:
         items = [self._item(position, decisions) for position in range(len(self._questions))[at : at + count]]
         return self.summary() | {"at": at, "items": items}
 
-    def _answer(self, question: Question, choice: Choice, value: str | Box | None) -> Json:
+    def _answer(self, topic: Topic, question: Question, choice: Choice, value: str | Box | None) -> Json:
         """What a choice settles on."""
         collection = self._collection
         if choice == "accept":
             by_a_model = question.kind in ("label", "keyword")
-            return {"text": question.text, "box": self._proposed_box(question), "proposed": by_a_model}
+            return {"text": question.text, "box": self._box(topic, question), "proposed": by_a_model}
         if choice == "reject" and question.kind == "frame":
             return {"box": (0, 0, *scan_size(collection.register.pictures[question.rows[0]].file))}
         if choice == "reject":
@@ -127,8 +129,8 @@ class Queue:
         if key not in self._positions:
             raise InputError("this question is no longer in the queue; open the queue again")
         position = self._positions[key]
-        question = self._questions[position][1]
-        parts = self._answer(question, choice, value) | ({} if question.rows else {"was": question.other})
+        topic, question = self._questions[position]
+        parts = self._answer(topic, question, choice, value) | ({} if question.rows else {"was": question.other})
         self._collection.add(who, question.kind, choice, question.rows, subject=question.subject, **parts)
         undecided = self._undecided()
         following = [each for each in undecided if each > position]

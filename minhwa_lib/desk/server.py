@@ -3,13 +3,13 @@
 import asyncio
 import json
 import secrets
+import socket
 from collections.abc import Callable
 from html import escape
 from typing import Any
 
 from tornado import web
 from tornado.httpserver import HTTPServer
-from tornado.netutil import bind_sockets
 
 from minhwa_lib._util.errors import InputError
 from minhwa_lib.desk.api import Desk
@@ -165,16 +165,17 @@ def listen(desk: Desk, port: int = 0) -> tuple[HTTPServer, str]:
         With 0, any that is free.
     """
     try:
-        sockets = bind_sockets(port, ADDRESS)
+        listening = socket.create_server((ADDRESS, port))
     except OSError as error:
         raise InputError(f"port {port}: {error.strerror}; choose another with --port, or leave it out") from None
-    port, token = sockets[0].getsockname()[1], secrets.token_urlsafe(24)
+    listening.setblocking(False)
+    port, token = listening.getsockname()[1], secrets.token_urlsafe(24)
     handlers = {"/": _Page, f"/{FOLDER}/(.+)": _File, "/image/(detail|tile)": _Image, r"/api/(\w+)": _Action}
     shared = {"desk": desk, "token": token, "port": port}
     routes: list[Any] = [(pattern, handler, shared) for pattern, handler in handlers.items()]
     # The usual log would print the token.
     server = HTTPServer(web.Application(routes, log_function=lambda _: None), max_body_size=MAX_PAYLOAD_BYTES)
-    server.add_sockets(sockets)
+    server.add_socket(listening)
     return server, f"http://{ADDRESS}:{port}/?token={token}"
 
 
