@@ -29,7 +29,11 @@ NAMES = {
     13: ("Peony and magpie", "Hand B"),
     14: ("Dragons", "Chŏng Sŏn"),
 }
-ENTRIES = {7: ("A Magpie scolds.", "까치와 호랑이"), 9: ("본관6504-17", "배가 떠 있다"), 10: ("Ink.", "배경")}
+ENTRIES = {
+    7: ("A Magpie scolds.", "까치와 호랑이"),
+    9: ("본관6504-17", "배가 떠 있다"),
+    10: ("By hand, c. 1800.", "배경"),
+}
 
 
 def picture(number):

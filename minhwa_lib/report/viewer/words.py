@@ -64,4 +64,7 @@ def ranks(records: Sequence[list[str]], query: str) -> list[int | None]:
         )
         return tests.index(True)
 
-    return [rank(record) for record in records]
+    found = [rank(record) for record in records]
+    # A lone letter, as in "Hand C", belongs to its name, if any record has that name.
+    is_name = any(re.fullmatch("[a-z]", term) for term in terms) and 0 in found
+    return [each if each in (0, 1) else None for each in found] if is_name else found

@@ -63,13 +63,19 @@ function similarWorks({ index, source, open }, { similar }) {
   return similar?.length && section("similar", "Similar paintings", null, el("", {}, similar.map(button)));
 }
 
+function footnote({ origin, withheld }) {
+  const hidden = withheld && `${figure(withheld)} withheld, as they may not be redistributed`;
+  return [origin, hidden].filter(Boolean).map((sentence) => `${sentence}.`).join(" ");
+}
+
 function entryPanel(viewer) {
   const { index, store } = viewer;
   const node = el("aside.entry", { tabindex: 0, "aria-label": "About this painting" });
+  const note = el("p.note", {}, footnote(index));
   let entry;
   store.watch(["work"], ({ work }) => {
     entry = work && catalogueEntry(store, work);
-    put(node, work && [prediction(index, work), similarWorks(viewer, work), entry?.node, record(work)]);
+    put(node, work && [prediction(index, work), similarWorks(viewer, work), entry?.node, record(work)], note);
   });
   store.watch(["work", "language"], ({ language }) => entry?.speak(language));
   return node;

@@ -38,13 +38,22 @@ function followEvidence({ index, store }) {
   store.watch(["work", "saliency"], ({ work, saliency }) => {
     store.set({ gradient: saliency && work?.surrogate ? saliencyMap(work.surrogate, index.grid) : null });
   });
+
+  function placesOf({ column, places }) {
+    const outlines = places.map((each) => placeOutline(each, objectName(index, column), objectWord(index, column)));
+    // Among several objects, one label each is enough.
+    return outlines.map((outline, rank) => (rank && !store.state.object ? { ...outline, label: "" } : outline));
+  }
+
+  function cropOutline({ box, names }) {
+    const { object } = store.state;
+    return { box, kind: object && !names.includes(object) ? "other" : "crop", label: names.join(", ") };
+  }
+
   store.watch(["work", "object", "overlay", "boxes", "marks"], (state) => {
-    const { work, object, overlay, boxes, marks } = state;
-    const placesOf = ({ column, places }) => places.map((each) => placeOutline(each, objectName(index, column), objectWord(index, column)));
-    const crop = ({ box, names }) => ({ box, kind: object && !names.includes(object) ? "other" : "crop", label: names.join(", ") });
-    const found = overlay ? withoutRepeats(shownIn(state).flatMap(placesOf)) : [];
-    const crops = boxes ? (work?.boxes ?? []).map(crop) : [];
-    store.set({ outlines: [...withMarks(found, marks), ...crops] });
+    const found = state.overlay ? withoutRepeats(shownIn(state).flatMap(placesOf)) : [];
+    const crops = state.boxes ? (state.work?.boxes ?? []).map(cropOutline) : [];
+    store.set({ outlines: [...withMarks(found, state.marks), ...crops] });
   });
 }
 
@@ -63,11 +72,6 @@ function titleBar({ store }, step) {
   const previous = iconButton("previous", "Previous painting", () => step(-1));
   const next = iconButton("next", "Next painting", () => step(1));
   return el(".title", {}, el("", { "aria-live": "polite" }, name, byline), link, previous, position, next);
-}
-
-function footnote({ origin, withheld }) {
-  const hidden = withheld && `${figure(withheld)} withheld, as they may not be redistributed`;
-  return [origin, hidden].filter(Boolean).map((sentence) => `${sentence}.`).join(" ");
 }
 
 function paintingKeys({ index, store }, step, search) {
@@ -92,7 +96,7 @@ function paintingKeys({ index, store }, step, search) {
 }
 
 function paintingsRoom(viewer) {
-  const { index, store } = viewer;
+  const { store } = viewer;
   function step(by) {
     const { matches, id } = store.state;
     const position = matches.findIndex((card) => card.id === id);
@@ -105,8 +109,8 @@ function paintingsRoom(viewer) {
   const [filters, painting] = [filterBar(viewer), stage(viewer)];
   const marking = viewer.desk && markingBar(viewer);
   const controls = [objectPicker(viewer), overlayControls(viewer), deletionPanel(viewer)];
-  const hint = marking && "Drag a box on the painting, to find that detail elsewhere or to name it. ";
-  const ledge = el(".ledge", {}, controls, el("p.note", {}, hint, footnote(index)));
+  const hint = marking && "Drag a box on the painting, to find that detail elsewhere or to name it.";
+  const ledge = el(".ledge", {}, controls, el("p.note", {}, hint));
   if (marking) painting.node.append(marking.node);
   const node = el(
     ".room.paintings", {},

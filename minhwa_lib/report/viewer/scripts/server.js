@@ -25,6 +25,9 @@ const served = {
   image: async (action, given) => withArguments(`image/${action}`, given),
 };
 
-openPage({ ...filesBeside(IS_IT_RUNNING), desk: served }).then((viewer) => {
+async function openDesk() {
+  await document.fonts.load("1em Korean", "가"); // Chromium would keep the empty boxes of any text laid out sooner
+  const viewer = await openPage({ ...filesBeside(IS_IT_RUNNING), desk: served });
   addEventListener("beforeunload", (event) => viewer?.store.state.saving && event.preventDefault());
-});
+}
+openDesk();

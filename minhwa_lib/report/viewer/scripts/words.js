@@ -23,7 +23,7 @@ function ranksOf(records, query) {
   if (!terms.length) return records.map(() => 0);
   const [phrase, wanted] = [` ${terms.join(" ")} `, terms.map(formsOf)];
   const holdsAll = (text) => wanted.every((forms) => forms.some((form) => text.includes(form)));
-  return records.map((record) => {
+  const ranks = records.map((record) => {
     const [headings, text] = [record.slice(0, -1), record.at(-1)];
     if (!holdsAll(text)) return null;
     const tests = [
@@ -35,6 +35,9 @@ function ranksOf(records, query) {
     ];
     return tests.indexOf(true);
   });
+  // A lone letter, as in "Hand C", belongs to its name, if any record has that name.
+  const isName = terms.some((term) => /^[a-z]$/.test(term)) && ranks.includes(0);
+  return isName ? ranks.map((rank) => (rank > 1 ? null : rank)) : ranks;
 }
 
 /** The query with its last word finished, in the first few ways that the records offer. */
