@@ -51,7 +51,7 @@ def scan_of_the_scroll():
 
 
 def objects(number):
-    """Every fourth shows a crane, which every eighth names. Only the scroll shows a tiger. Work 0 names an unseen peony."""
+    """Every fourth shows a crane, which every eighth names. Only the scroll shows a tiger. w0 names a peony."""
     random = np.random.default_rng(number)
     maps = random.normal(-6, 0.5, (*(SCROLL_GRID if number == SCROLL else GRID), len(OBJECTS))).astype(np.float16)
     if number == SCROLL:

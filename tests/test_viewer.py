@@ -2,8 +2,10 @@
 
 import io
 import re
+from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 from planted_viewer import (
@@ -32,6 +34,7 @@ from planted_viewer import run as run
 from playwright.sync_api import expect
 from scipy.special import softmax
 
+from minhwa_lib.report.painter_map import painter_map
 from minhwa_lib.report.viewer.data import Exhibit
 
 pytestmark = pytest.mark.slow
@@ -97,7 +100,7 @@ def test_zoom_reaches_the_scans_own_pixels(page, run):
     visit(page, run, f"id=w{SCROLL}&zoom=0&overlay=0")
     page.wait_for_timeout(100)
     assert not [url for url in page.requested if "/tiles/" in url]
-    left, top, width, height = TIGER_BOX
+    left, top, _, height = TIGER_BOX
     page.evaluate(f"location.hash = 'id=w{SCROLL}&overlay=0&zoom=3&x={left}&y={top + height / 2}'")
     expect(page.locator(".evidence .piece[src*='/0-5-0.jpg']")).to_have_js_property("naturalHeight", 640)
     shown = Image.open(io.BytesIO(page.locator(".evidence .frame").screenshot())).convert("RGB")
@@ -281,6 +284,29 @@ def test_the_book_finds_a_motif_by_any_name_from_its_stored_results(page, run):
     expect(page.locator(".evidence figcaption")).to_contain_text("Tiger · peaks at 98%")
     page.go_back()
     expect(page.locator(".detail[aria-selected=true]")).to_contain_text("Work 1")
+
+
+def test_a_dot_of_the_painter_map_opens_its_work(page, run):
+    records = pd.DataFrame({"id": ["w5", "w6", "w7"], "name": ""})
+    study = SimpleNamespace(
+        corpus=SimpleNamespace(paintings=records),
+        design=SimpleNamespace(disclosure=SimpleNamespace(showable=[False, True, True])),
+        features=SimpleNamespace(preview=lambda row: Image.new("RGB", (8, 8))),
+    )
+    dots = {"row": range(3), "x": range(3), "y": range(3), "painter": "A", "leader": "A", "cluster": 1}
+    markup = painter_map({"Ours": pd.DataFrame(dots).assign(description="")}, study)
+    assert "w5" not in re.findall(r'data-id="(.*?)"', markup)
+    (chapter := run / "html" / "painters.html").write_text(markup, "utf-8")
+    page.goto(chapter.as_uri())
+    page.locator("circle").nth(0).click()  # it is withheld
+    page.locator("circle").nth(2).click()
+    expect(title(page)).to_have_text("Work 7")
+    page.go_back()
+    page.locator(".maps svg").focus()
+    page.keyboard.press("Escape")
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("Enter")
+    expect(title(page)).to_have_text("Work 6")
 
 
 def test_text_stays_text(page, run):

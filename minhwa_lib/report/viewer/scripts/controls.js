@@ -28,9 +28,12 @@ function objectPicker({ index, store }) {
   }
 
   function group(kind, title, objects, ...after) {
-    const chipOf = ({ column, score }) => chip(index.objects[column], objectName(index, column), el("small", {}, percent(score)));
+    function chipOf({ column, score }) {
+      return chip(index.objects[column], objectName(index, column), el("small", {}, percent(score)));
+    }
     const members = [...objects.map(chipOf), ...after].filter(Boolean);
-    return members.length && el(`.${kind}`, { role: "group", "aria-label": title }, el("h3", {}, title), el("", {}, members));
+    if (!members.length) return null;
+    return el(`.${kind}`, { role: "group", "aria-label": title }, el("h3", {}, title), el("", {}, members));
   }
 
   function menu(objects) {
@@ -38,14 +41,16 @@ function objectPicker({ index, store }) {
       el("option", { value: index.objects[column] }, `${objectName(index, column)} ${percent(score)}`);
     const onchange = (event) => chooseObject(store, event.target.value);
     const blank = el("option", { value: "" }, "Less likely");
-    return objects.length && el("select", { "aria-label": "Less likely objects", onchange }, blank, objects.map(option));
+    if (!objects.length) return null;
+    return el("select", { "aria-label": "Less likely objects", onchange }, blank, objects.map(option));
   }
 
   store.watch(["work"], ({ work }) => {
     const named = work?.objects.filter((object) => object.named) ?? [];
     const others = work?.objects.slice(named.length) ?? [];
     const guesses = others.filter((object) => object.score >= LIKELY).slice(0, GUESS_CHIPS);
-    put(node, group("named", "Catalogued", named), group("guesses", "Guesses", guesses, menu(others.slice(guesses.length))));
+    const rest = menu(others.slice(guesses.length));
+    put(node, group("named", "Catalogued", named), group("guesses", "Guesses", guesses, rest));
   });
   store.watch(["work", "object"], ({ object }) => {
     for (const each of node.querySelectorAll("button")) each.setAttribute("aria-pressed", each.value === object);

@@ -28,7 +28,9 @@ function withDecisions(desk, store, messages) {
 
   async function undo() {
     const answer = await decide("undo", {}, "the undoing of your last decision");
-    if (answer) store.set({ undone: answer.undone, said: answer.undone ? `Undone: ${answer.undone.text}` : "Nothing to undo" });
+    if (!answer) return;
+    const { undone } = answer;
+    store.set({ undone, said: undone ? `Undone: ${undone.text}` : "Nothing to undo" });
   }
 
   store.set({ saving: 0, said: "" });
@@ -51,7 +53,8 @@ function exportMenu({ store, desk, messages, root }) {
     el("h3", {}, "Export a copy with your decisions"), summary, formats,
     el("h3", {}, "Decisions are signed by"), signature.node,
   );
-  const node = el(".menu", {}, toggle(store, "exporting", iconButton("export", "Export", undefined, el("span", {}, "Export"))), sheet);
+  const opener = iconButton("export", "Export", undefined, el("span", {}, "Export"));
+  const node = el(".menu", {}, toggle(store, "exporting", opener), sheet);
 
   function option({ format, title, name }) {
     async function save() {
@@ -78,7 +81,9 @@ function deskTools(viewer) {
   const { store, desk } = viewer;
   const status = el("span.saved", { role: "status" });
   const undo = iconButton("undo", "Undo", desk.undo, el("span", {}, "Undo"));
-  store.watch(["saving", "said"], ({ saving, said }) => (status.textContent = status.title = saving ? "Saving…" : said));
+  store.watch(["saving", "said"], ({ saving, said }) => {
+    status.textContent = status.title = saving ? "Saving…" : said;
+  });
   store.watch(["about"], ({ about }) => {
     undo.disabled = !about?.undo;
     undo.title = about?.undo ? `Undo: ${about.undo}` : "Nothing to undo";

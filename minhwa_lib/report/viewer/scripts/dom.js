@@ -66,7 +66,8 @@ const keyedButton = (selector, text, key, onclick) =>
 /** A form of one text box. Enter submits it, but not the Enter that ends the composing of a Hangul syllable. */
 function wordForm(selector, label, submit, ...after) {
   const suggestions = el("datalist", { id: `list-${Math.random()}` });
-  const input = el("input.text", { placeholder: label, "aria-label": label, list: suggestions.id, autocomplete: "off" });
+  const named = { placeholder: label, "aria-label": label };
+  const input = el("input.text", { ...named, list: suggestions.id, autocomplete: "off" });
   function onsubmit(event) {
     event.preventDefault();
     submit(input.value.normalize("NFC").trim());

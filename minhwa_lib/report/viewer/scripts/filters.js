@@ -37,9 +37,12 @@ function valueOptions(values, order = []) {
 }
 
 function objectOptions(index) {
-  const counts = index.objects.map((value, column) => ({ value, name: objectName(index, column), named: 0, guesses: 0 }));
+  const uncounted = (value, column) => ({ value, name: objectName(index, column), named: 0, guesses: 0 });
+  const counts = index.objects.map(uncounted);
   for (const card of index.cards) {
-    for (const column of Object.keys(card.objects ?? {})) counts[column][isGuess(card, +column) ? "guesses" : "named"]++;
+    for (const column of Object.keys(card.objects ?? {}).map(Number)) {
+      counts[column][isGuess(card, column) ? "guesses" : "named"] += 1;
+    }
   }
   counts.sort((a, b) => a.name.localeCompare(b.name));
   function option({ value, name, named, guesses }) {
@@ -66,12 +69,13 @@ function tallyOf({ index, store, canFind }, narrow) {
     count.textContent = clear.hidden ? counted(index.cards.length, "painting") : ofAll;
     if (guesses) count.append(`, ${figure(guesses)} guessed`);
     const link = (text, onclick) => el("button.link", { onclick }, text);
+    const lookInPictures = () => store.set({ tab: "motifs", motif: search });
     const finished = !matches.length && words ? completions(words, search, COMPLETIONS) : [];
     put(
       advice,
       !matches.length && el("span", {}, "No painting matches."),
       finished.map((query) => link(`${query}?`, () => narrow({ search: query }))),
-      canFind && search.trim() && link("Look for it in the pictures", () => store.set({ tab: "motifs", motif: search })),
+      canFind && search.trim() && link("Look for it in the pictures", lookInPictures),
     );
   });
   return el(".tally", {}, count, clear, advice);
@@ -83,7 +87,8 @@ function filterBar(viewer) {
   /** Narrow the gallery. Its first painting opens if it answers a search, or if the open one has gone. */
   function narrow(changes) {
     store.set(changes);
-    const { matches, id, search } = store.state;
+    const { matches, id, search, words } = store.state;
+    if (search && !words) return;
     const stays = !search && matches.some((card) => card.id === id);
     if (matches.length && !stays && matches[0].id !== id) store.set(opened(store.state, matches[0].id));
   }
@@ -91,7 +96,8 @@ function filterBar(viewer) {
   function menu(key, title, options) {
     if (!options.length) return null;
     const onchange = () => narrow({ [key]: select.value, ...(key === "has" && { object: select.value }) });
-    const select = el("select", { "aria-label": heading(title), onchange }, el("option", { value: "" }, heading(title)), options);
+    const blank = el("option", { value: "" }, heading(title));
+    const select = el("select", { "aria-label": heading(title), onchange }, blank, options);
     store.watch([key], (state) => {
       select.value = state[key];
       select.classList.toggle("chosen", Boolean(state[key]));
@@ -127,6 +133,7 @@ function filterBar(viewer) {
     menu("has", "object", objectOptions(index)),
     menu("outcome", "prediction", valueOptions(index.cards.map(outcomeOf))),
   ];
-  const browse = toggle(store, "wall", iconButton("wall", "Browse all thumbnails", undefined, el("span", {}, "Browse")));
+  const browse = iconButton("wall", "Browse all thumbnails", undefined, el("span", {}, "Browse"));
+  toggle(store, "wall", browse);
   return { node: el(".filters", { role: "search" }, search, menus, browse), tally: tallyOf(viewer, narrow), search };
 }

@@ -50,7 +50,7 @@ function storedFinder({ index, source, cards }, glossary) {
   async function search({ word }, count) {
     const entry = glossaryEntry(await glossary(), word);
     if (!entry) {
-      const stored = `The book holds the results for ${counted(index.searches, "motif")}, and “${word}” is not one of them.`;
+      const stored = `The book holds ${counted(index.searches, "motif")}, and “${word}” is not one of them.`;
       return { hits: [], total: 0, likely: 0, refusal: `${stored} The command “minhwa desk” searches for any word.` };
     }
     const column = index.objects.indexOf(entry.name);
@@ -84,7 +84,9 @@ function storedFinder({ index, source, cards }, glossary) {
 function liveFinder({ desk, source, cards }) {
   function closeUp({ id, box }) {
     const card = cards.get(id);
-    const detail = (part) => picture(desk.image("detail", { id, box: part, size: CLOSE_UP.pixels }), { loading: "lazy" });
+    function detail(part) {
+      return picture(desk.image("detail", { id, box: part, size: CLOSE_UP.pixels }), { loading: "lazy" });
+    }
     if (!card?.frame) return detail(box);
     return closeUpOf(card, toShares(box, card.frame), (square) => {
       const part = cutTo(square, WHOLE_BOX);

@@ -3,7 +3,9 @@
 
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const KEY_CAPS = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓" };
-const PUNCTUATION = { BracketLeft: "[", BracketRight: "]", Comma: ",", Period: ".", Minus: "-", Equal: "+", Slash: "/" };
+const PUNCTUATION = {
+  BracketLeft: "[", BracketRight: "]", Comma: ",", Period: ".", Minus: "-", Equal: "+", Slash: "/",
+};
 
 /** A key by its Latin name. Under a Korean layout, the key marked Y says "ㅛ" or "Process". */
 function latinKey({ key, code, shiftKey }) {

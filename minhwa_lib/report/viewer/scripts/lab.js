@@ -2,6 +2,8 @@
 
 const IMAGES_KEPT = 1000;
 
+const blobAddress = (jpeg) => URL.createObjectURL(new Blob([jpeg], { type: "image/jpeg" }));
+
 function fromKernel(model) {
   const [waiting, images] = [new Map(), new Map()];
   model.on("msg:custom", ({ ticket, error }, [buffer] = []) => {
@@ -28,7 +30,7 @@ function fromKernel(model) {
     const key = JSON.stringify([action, given]);
     if (!images.has(key)) {
       if (images.size >= IMAGES_KEPT) forget(images.keys().next().value);
-      const address = bytes(action, given).then((jpeg) => URL.createObjectURL(new Blob([jpeg], { type: "image/jpeg" })));
+      const address = bytes(action, given).then(blobAddress);
       address.catch(() => forget(key)); // so that it can be tried again
       images.set(key, address);
     }

@@ -39,7 +39,8 @@ function markingBar({ index, store, desk, messages, root }) {
     const word = form.input.value.normalize("NFC").trim();
     if (!word) return form.input.focus();
     const { selection, work } = state;
-    const request = { word, ...selectedDetail(), verdict, replaces: selection.mark?.key ?? "", drawn: Boolean(selection.drawn) };
+    const origin = { replaces: selection.mark?.key ?? "", drawn: Boolean(selection.drawn) };
+    const request = { word, verdict, ...selectedDetail(), ...origin };
     async function save() {
       if (!(await desk.decide("judge", request, `“${word}” in “${titleOf(work.card)}”`, save))) return;
       if (state.selection === selection) store.set({ selection: null });

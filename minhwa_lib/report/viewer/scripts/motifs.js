@@ -110,15 +110,17 @@ function hitEasel(viewer, finder, hunt, askForName) {
   const verdicts = desk && verdictButtons(judge, findLike, clear, table.store);
   const overlay = toggle(table.store, "overlay", el("button.switch", {}, "Map"));
   table.store.set({ overlay: false });
-  const title = el(".title", {}, el("", {}, name, byline), overlay, el("button.link", { onclick: openRecord }, "Open record"));
-  const hint = desk && el("p.note", {}, "Drag the box’s edges to adjust it, or drag on the painting to draw another.");
+  const record = el("button.link", { onclick: openRecord }, "Open record");
+  const title = el(".title", {}, el("", {}, name, byline), overlay, record);
+  const hint = desk && el("p.note", {}, "Drag the box’s edges to adjust it. Click another box, or drag to draw one.");
   const keys = () => [
     ...(verdicts?.keys ?? []),
     [["Enter"], "Open the record", openRecord],
     [["o"], "Show the map", () => overlay.click()],
     ...table.keys(),
   ];
-  return { node: el(".easel", {}, title, table.node, desk && el(".ledge", {}, el(".verdicts", {}, verdicts.nodes), hint)), keys };
+  const ledge = desk && el(".ledge", {}, el(".verdicts", {}, verdicts.nodes), hint);
+  return { node: el(".easel", {}, title, table.node, ledge), keys };
 }
 
 function motifsRoom(viewer) {

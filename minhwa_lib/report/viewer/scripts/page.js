@@ -34,7 +34,7 @@ function followHistory({ store, restore }) {
     const changed = steps.filter((key) => store.state[key] !== last[key]);
     // The viewer itself chooses the painting or the queue that an address leaves open.
     const isCompleting = changed.every((key) => !last[key] && (key === "id" || key === "queue"));
-    const isTyping = changed.includes("search");
+    const isTyping = changed.includes("search") || store.state.words !== last.words; // its answer may come late
     if (!isCompleting && !isKeyHeld && !(isTyping && wasTyping)) {
       write("replaceState", last);
       write("pushState", store.state);
@@ -43,7 +43,7 @@ function followHistory({ store, restore }) {
     last = { ...store.state };
   }
 
-  store.watch(Object.keys(DEFAULT_VIEW), () => queueMicrotask(record));
+  store.watch([...Object.keys(DEFAULT_VIEW), "words"], () => queueMicrotask(record));
   whenSettled(store, (state) => write("replaceState", state));
   addEventListener("keydown", (event) => (isKeyHeld = event.repeat), { capture: true });
   addEventListener("keyup", () => (isKeyHeld = false), { capture: true });
@@ -60,6 +60,7 @@ async function openPage(source) {
   if (!viewer) return null;
   followHistory(viewer);
   // The keys work on arrival, before anything in the viewer has the focus.
-  addEventListener("keydown", (event) => event.target === host || viewer.onKey(event), { capture: true });
+  const isElsewhere = (event) => event.target !== host && !event.target.closest?.("dialog");
+  addEventListener("keydown", (event) => isElsewhere(event) && viewer.onKey(event), { capture: true });
   return viewer;
 }

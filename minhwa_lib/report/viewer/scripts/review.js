@@ -39,8 +39,10 @@ function exhibits(viewer) {
       const editable = position === 0 && item.other?.kind === "box";
       const standing = (editable && Array.isArray(item.decision?.value) && item.decision.value) || box;
       const outline = standing && { box: toShares(standing, work.card.frame), kind: "found", label: "" };
-      table.show({ work, editable, selection: editable ? selected(outline) : null, outlines: outline ? [outline] : [] });
-      const title = cards.has(id) ? el("button.link", { onclick: () => open(id) }, titleOf(work.card)) : titleOf(work.card);
+      const outlines = outline ? [outline] : [];
+      table.show({ work, editable, outlines, selection: editable ? selected(outline) : null });
+      const name = titleOf(work.card);
+      const title = cards.has(id) ? el("button.link", { onclick: () => open(id) }, name) : name;
       const byline = [id, text || bylineOf(cards.get(id) ?? {})].filter(Boolean).join(" · ");
       put(caption, el("b", {}, title), el("span", {}, byline));
     });
@@ -59,7 +61,8 @@ function reviewRoom(viewer) {
   const { store, desk, messages, root } = viewer;
   const pictures = exhibits(viewer);
   const positions = new Map(); // of the items that she has decided, to return to one that she undoes
-  const [position, question, detail, decided, answers] = ["span.position", "h2", "p", "p.decided", ".verdicts"].map((s) => el(s));
+  const [position, question, detail] = [el("span.position"), el("h2"), el("p")];
+  const [answers, decided] = [el(".verdicts"), el("p.decided")];
   let page, isBusy;
 
   const prepare = latestOnly(async (asked) => {
@@ -76,7 +79,8 @@ function reviewRoom(viewer) {
     put(position, item && `${figure(item.position + 1)} of ${figure(page.total)}`);
     put(question, item ? item.question : "Nothing to decide here");
     put(detail, item?.detail);
-    put(decided, item && decisionNote(item), item && page.done === page.total && el("b", {}, " This queue is finished."));
+    const ending = page.done === page.total && el("b", {}, " This queue is finished.");
+    put(decided, item && [decisionNote(item), ending]);
     put(answers, item && answerControls(item));
     answers.parentNode.hidden = !item;
   }
@@ -112,7 +116,8 @@ function reviewRoom(viewer) {
     const buttons = [keyedButton(".yes", yes, "Y", accept), keyedButton("", no, "N", () => decide("reject"))];
     if (other?.kind === "box") return [buttons, el("span.note", {}, "Drag the box’s edges to correct it first.")];
     if (other?.kind !== "class") return buttons;
-    const form = wordForm(".other", "Something else", (value) => value && decide("other", value), el("button.action", {}, "Save"));
+    const answer = (value) => value && decide("other", value);
+    const form = wordForm(".other", "Something else", answer, el("button.action", {}, "Save"));
     form.suggest(other.options);
     return [buttons, form.node];
   }

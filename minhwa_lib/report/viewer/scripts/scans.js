@@ -16,7 +16,8 @@ function scanReport({ store: view }, { answer }, table) {
 
   function outline(motifs) {
     const { frame } = table.store.state.work.card;
-    const outlinesOf = ({ motif, boxes }) => boxes.map((box) => ({ box: toShares(box, frame), kind: "found", label: motif }));
+    const outlineOf = (box, label) => ({ box: toShares(box, frame), kind: "found", label });
+    const outlinesOf = ({ motif, boxes }) => boxes.map((box) => outlineOf(box, motif));
     table.store.set({ outlines: motifs.flatMap(outlinesOf), selection: null });
   }
 
@@ -31,10 +32,11 @@ function scanReport({ store: view }, { answer }, table) {
 
   const chips = answer.motifs.map(chip);
   outline(answer.motifs.slice(0, GUESSES_AT_ONCE));
+  const guesses = chips.length ? el(".chips", {}, chips) : el("p.note", {}, "None is likely.");
   const missing = view.state.about?.unavailable.labels ?? "This run has no model of any label.";
   return [
     answer.labels.length ? answer.labels.map(label) : section("prediction", "Labels", null, el("p.note", {}, missing)),
-    section("found", "Guessed motifs", null, chips.length ? el(".chips", {}, chips) : el("p.note", {}, "None is likely.")),
+    section("found", "Guessed motifs", null, guesses),
   ];
 }
 
@@ -78,7 +80,10 @@ function scansRoom(viewer) {
   const chooser = el("input", { type: "file", multiple: true, hidden: true, onchange });
   const choose = () => keyedButton(".primary", "Choose scans…", "", () => chooser.click());
 
-  const statusOf = ({ answer, error }) => error ?? (answer ? answer.labels.map((each) => each.class).join(" · ") : "Looking…");
+  function statusOf({ answer, error }) {
+    if (!answer) return error ?? "Looking…";
+    return answer.labels.map((each) => each.class).join(" · ");
+  }
   const list = el("nav.queues", { "aria-label": "New scans" });
   store.watch(["scans", "current"], ({ scans, current }) => {
     const button = (scan) =>
@@ -92,9 +97,12 @@ function scansRoom(viewer) {
 
   function findLike() {
     const { selection, work } = table.store.state;
-    if (selection) view.set({ tab: "motifs", like: spellLike({ id: work.card.id, box: toPixels(selection.box, work.card.frame) }) });
+    if (!selection) return;
+    const detail = { id: work.card.id, box: toPixels(selection.box, work.card.frame) };
+    view.set({ tab: "motifs", like: spellLike(detail) });
   }
-  const actions = el(".floating.verdicts", {}, keyedButton(".primary", "Find this detail in the collection", "E", findLike));
+  const find = keyedButton(".primary", "Find this detail in the collection", "E", findLike);
+  const actions = el(".floating.verdicts", {}, find);
   table.node.append(actions);
   table.store.watch(["selection"], ({ selection }) => (actions.hidden = !selection));
 
@@ -110,7 +118,8 @@ function scansRoom(viewer) {
   store.watch(["current", "finished"], ({ current }) => {
     node.classList.toggle("idle", !current);
     put(name, current?.file.name);
-    put(note, current && (current.answer ? "Drag a box on it to find that detail in the collection." : statusOf(current)));
+    const hint = "Drag a box on it to find that detail in the collection.";
+    put(note, current && (current.answer ? hint : statusOf(current)));
     table.show({ work: current?.answer ? scanOf(desk, current.answer) : null, editable: true });
     put(report, current?.answer && scanReport(viewer, current, table));
   });

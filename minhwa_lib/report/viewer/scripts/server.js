@@ -1,6 +1,6 @@
 // The home at the desk: files and answers come from the local server.
 
-const IS_IT_RUNNING = "Check that “minhwa desk” is still running. If you start it again, use the address that it prints.";
+const IS_IT_RUNNING = "Is “minhwa desk” still running? If you start it again, open the address that it prints.";
 
 const withArguments = (path, given) => `${path}?${new URLSearchParams({ arguments: JSON.stringify(given) })}`;
 

@@ -20,7 +20,9 @@ function holes({ index, store }, mapKey) {
 /** The cell under the pointer, and a tip that lists its likeliest objects. */
 function probeTip({ index, store }, { frame, sheet, reveal }, room) {
   const [cursor, tip] = [el(".cursor"), el(".tip", { "aria-live": "polite" })];
-  const boxOf = (cell, [rows, columns]) => toShares([cell % columns, Math.floor(cell / columns), 1, 1], [0, 0, columns, rows]);
+  function boxOf(cell, [rows, columns]) {
+    return toShares([cell % columns, Math.floor(cell / columns), 1, 1], [0, 0, columns, rows]);
+  }
 
   function probe({ clientX, clientY, buttons, pointerType }) {
     const [rows, columns] = store.state.work?.grid ?? [0, 0];
@@ -39,7 +41,8 @@ function probeTip({ index, store }, { frame, sheet, reveal }, room) {
     tip.hidden = cursor.hidden = probe === null || !work?.objects.length || !overlay;
     if (tip.hidden) return;
     const likeliest = [...work.objects].sort((a, b) => b.map[probe] - a.map[probe]).slice(0, OBJECTS_AT_POINTER);
-    const line = ({ column, map }) => el("p", {}, el("span", {}, objectName(index, column)), percent(sigmoid(map[probe])));
+    const line = ({ column, map }) =>
+      el("p", {}, el("span", {}, objectName(index, column)), percent(sigmoid(map[probe])));
     put(tip, likeliest.map(line));
     const [cell, space] = [place(cursor, boxOf(probe, work.grid)), room].map((each) => each.getBoundingClientRect());
     const fits = cell.right + tip.offsetWidth + 16 < space.right;
@@ -65,7 +68,8 @@ function probeTip({ index, store }, { frame, sheet, reveal }, room) {
 function evidenceCaption(index, { work, object }) {
   const column = index.objects.indexOf(object);
   const [first] = work ? objectsShown(work, column) : [];
-  if (column < 0) return first && [el("b", {}, first.named ? "What the catalogue names" : "The likeliest guesses"), " · choose one for its own map"];
+  const several = first?.named ? "What the catalogue names" : "The likeliest guesses";
+  if (column < 0) return first && [el("b", {}, several), " · choose one for its own map"];
   const name = el("b", {}, heading(objectName(index, column)));
   if (!first) return [name, " · not found in this painting"];
   const standing = first.named ? "in the catalogue" : first.score >= LIKELY ? "a guess" : "probably absent";
@@ -100,9 +104,10 @@ function stage(viewer) {
   store.watch(["work", "gradient"], sizedBy(node, split));
 
   // On a scroll, a chosen object may lie far out of sight. A view that the address or the user has moved is kept.
-  store.watch(["work", "object"], ({ work, object, x, y, chosen }) => {
+  store.watch(["work", "object"], (state) => {
+    const { work, object, chosen } = state;
     const [shown] = work && object ? objectsShown(work, index.objects.indexOf(object)) : [];
-    const isUnmoved = x === OPENING_VIEW.x && y === OPENING_VIEW.y;
+    const isUnmoved = Object.entries(OPENING_VIEW).every(([key, value]) => state[key] === value);
     if (shown && (isUnmoved || chosen === object)) evidence.reveal(shown.places[0]?.box);
   });
 

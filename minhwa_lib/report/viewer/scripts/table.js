@@ -99,7 +99,8 @@ function lightTable(viewer) {
   function show({ work, ...rest }) {
     const stays = work && work.card.id === store.state.work?.card.id;
     const { editable } = store.state;
-    store.set({ ...EMPTY_TABLE, editable, ...(stays ? { work: store.state.work } : { work, ...OPENING_VIEW }), ...rest });
+    const placed = stays ? { work: store.state.work } : { work, ...OPENING_VIEW };
+    store.set({ ...EMPTY_TABLE, editable, ...placed, ...rest });
     if (work) view.reveal(store.state.selection?.box ?? store.state.outlines[0]?.box);
   }
   return { node: el(".stage", {}, view.node, buttons), store, show, keys };

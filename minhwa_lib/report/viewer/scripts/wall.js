@@ -13,7 +13,8 @@ function detailWall({ index, cards }, finder, hunt) {
     const [score, standing] = [el("small"), el("em")];
     const onclick = () => hunt.store.set({ current: state.hits.find(({ id }) => id === hit.id) });
     const caption = el("p", {}, el("span", {}, titleOf(hit)), score);
-    const tile = el(".detail", { role: "option", title: titleOf(hit), onclick }, el(".crop", {}, finder.closeUp(hit), standing), caption);
+    const crop = el(".crop", {}, finder.closeUp(hit), standing);
+    const tile = el(".detail", { role: "option", title: titleOf(hit), onclick }, crop, caption);
     return { tile, score, standing, box: hit.box };
   }
 

@@ -13,8 +13,8 @@ function wordsOf(text) {
 function formsOf(term) {
   if (/^[가-힣]$/.test(term)) return ["", ...VIEW.particles].map((particle) => ` ${term}${particle} `);
   if (UNSPACED.test(term)) return [term];
-  if (/^[a-z]{3,}$/.test(term)) return [term, `${term}s`, `${term}es`, term.replace(/s$/, "")].map((form) => ` ${form} `);
-  return [` ${term} `];
+  const numbers = /^[a-z]{3,}$/.test(term) ? [`${term}s`, `${term}es`, term.replace(/s$/, "")] : [];
+  return [term, ...numbers].map((form) => ` ${form} `);
 }
 
 /** For each record, how well it answers a query, from 0 for the best; or null if it lacks a word. */
