@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 OUT ?= _build/demo
 INSTALL := $(BIN)/pip install -q -c constraints.txt
+PYTEST := $(BIN)/pytest -q -n 2 --dist loadfile
 
 .PHONY: book test quick lint bench lock
 
@@ -9,10 +10,10 @@ book: .venv/installed
 	$(BIN)/minhwa build $(MANIFEST) --out $(OUT)
 
 test: .venv/installed
-	$(BIN)/pytest -q
+	$(PYTEST)
 
 quick: .venv/installed
-	$(BIN)/pytest -q -m "not slow"
+	$(PYTEST) -m "not slow"
 
 lint: .venv/installed
 	$(BIN)/ruff check .

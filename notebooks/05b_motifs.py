@@ -54,7 +54,7 @@ write_search_index(study, page.run)
 patterns = Patterns(study)
 page.table(patterns.commonest().head(12), "The motifs that are likely in the most works.")
 commonest = [f"{name} ({works:,})" for name, works in patterns.present.sum().head(3).items()]
-answers["commonest"] = f"Of {counted(len(study.corpus), 'work')}, the motifs found in the most are {listed(commonest)}."
+answers["commonest"] = f"Of {counted(len(study.corpus), 'work')}, the motifs most often found are {listed(commonest)}."
 
 # %% [markdown]
 # These counts are a model's, and not a cataloguer's, so look before you trust them. Each row below shows a motif's
@@ -70,7 +70,7 @@ show.contact_sheets(patterns.present.columns[:12])
 #
 # Among hundreds of pairs, some will look close by luck. So one half of the works chooses the most promising pairs, and
 # the other half measures them. Each dot shows how much commoner a motif is in works that have its partner. A bar that
-# stays to the right of the line is a pairing that held on fresh works.
+# stays to the right of the line is a pairing that held on fresh works. Two names for the same thing are not paired.
 
 # %%
 pairs = page.ledger.file(patterns.together())

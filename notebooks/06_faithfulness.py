@@ -170,9 +170,9 @@ page.gallery(boxed.rows[picks], titles, caption, heats, boxes=boxed.boxes[picks,
 # %% [markdown]
 # ## Is a list of symbols enough?
 #
-# Faithful maps do not show that symbols *decide* the genre. Here a classifier gets only the catalogue's
-# {term}`inventory`, and no picture. It is a generous test, as a curator's list is better than a detector's. We try the
-# paper's short vocabulary, and then every term, in case the short one is what holds it back.
+# Faithful maps do not show that symbols *decide* the genre. Here a classifier gets only the {term}`inventory`,
+# and no picture: the catalogue's keywords or, where it has none, the motifs found in chapter 5b. We try the paper's
+# short vocabulary, and then every term, in case the short one is what holds it back.
 
 # %%
 symbols, full = Symbols(study), study.classify(study.deployed)

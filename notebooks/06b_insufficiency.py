@@ -81,13 +81,13 @@ answers["places"] = f"Adding places and sizes to a list of symbols {places.words
 answers["tiles"] = f"and shuffling the picture's tiles {tiles.words(*changes)} it ({tiles})."
 
 # %% [markdown]
-# The detector's list is not the catalogue's. It may miss what a cataloguer saw, and it may carry more than names, since
+# The detector's list is not the inventory. It may miss what a cataloguer saw, and it may carry more than names, since
 # a probability also reflects how an object is painted.
 
 # %%
-catalogued = symbols.from_inventories()[0]
-scores = page.scores([catalogued])
-page.results(page.differences([(seen, catalogued)]), "The detector's list against the catalogue's.")
+inventory = symbols.from_inventories()[0]
+scores = page.scores([inventory])
+page.results(page.differences([(seen, inventory)]), "The detector's list against the inventory.")
 
 # %% [markdown]
 # ## Are the mistakes about objects?

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from minhwa_lib._util.errors import UnsupportedError
-from minhwa_lib.features.store import Store
+from minhwa_lib._util.resources import cache_folder
 from minhwa_lib.publish.chapters import all_chapters
 
 QUICK = {"resamples": 1000, "sample": 2, "device": "cpu"}
@@ -31,9 +31,10 @@ def verdicts_of(run):
     return pd.read_csv(run / "results" / "findings.csv", index_col="claim")["verdict"]
 
 
-def forget_results(monkeypatch):
-    """Make every fit a cold one. The encoders' features are still read from the store."""
-    get = Store.get
-    monkeypatch.setattr(
-        Store, "get", lambda self, *rest, **more: None if self.shelf == "results" else get(self, *rest, **more)
-    )
+def forget_results(monkeypatch, folder):
+    """Make every fit a cold one, in a new cache that shares only the encoders and their features."""
+    folder.mkdir(exist_ok=True)
+    for shelf in ("features", "networks"):
+        (cache_folder() / shelf).mkdir(parents=True, exist_ok=True)
+        (folder / shelf).symlink_to(cache_folder() / shelf)
+    monkeypatch.setenv("MINHWA_CACHE", str(folder))

@@ -15,8 +15,10 @@ settings.load_profile("quick")
 
 @pytest.fixture(scope="session", autouse=True)
 def cache(tmp_path_factory):
-    """A fresh feature store, unless MINHWA_TEST_CACHE names one to reuse."""
-    folder = os.environ.get("MINHWA_TEST_CACHE") or tmp_path_factory.mktemp("cache")
+    """A fresh feature store that the workers share, unless MINHWA_TEST_CACHE names one to reuse."""
+    base = tmp_path_factory.getbasetemp()
+    session = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    folder = os.environ.get("MINHWA_TEST_CACHE") or session / "cache"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MINHWA_CACHE", str(folder))
         patch.setenv("JUPYTER_DATA_DIR", str(tmp_path_factory.mktemp("jupyter")))  # where notebooks are trusted

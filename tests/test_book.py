@@ -20,7 +20,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 from test_pages import public_definitions
 
-from minhwa_lib import InputError, build, gather_metrics, open_chapter, predict, release, search
+from minhwa_lib import InputError, Study, build, gather_metrics, open_chapter, predict, release, search
 from minhwa_lib._util.errors import ChapterError
 from minhwa_lib.analysis.verdicts import COLUMNS, KEY
 from minhwa_lib.publish.chapters import Chapter, all_chapters
@@ -162,7 +162,7 @@ def test_the_results_keep_the_contract(run):
     assert findings["verdict"]["captions_carry_genre"] == "supported"
     assert "=era" in set(gather_metrics([run])["label"])
     assert pd.read_csv(run / "results" / "skipped.csv")["id"].tolist() == ["broken"]
-    assert len(pd.read_csv(run / "results" / "folds.csv")) == 90
+    assert len(pd.read_csv(run / "results" / "folds.csv")) == len(pd.read_csv(run / "results" / "frames.csv")) == 90
 
 
 def test_every_page_opens_offline_and_text_stays_text(run):
@@ -239,8 +239,34 @@ def test_search_by_words_object_and_example(run, manifest):
     commonest = pd.read_csv(manifest.parent / "crops.csv")["objects"].mode()[0]
     assert table["objects"][search(run, commonest, by_object=True, top=5)["id"]].str.contains(commonest).mean() >= 0.6
     assert search(run, manifest.parent / "images" / "demo-0007.jpg")["id"][0] == "demo-0007"
-    with pytest.raises(InputError, match="knows no 'unicorn'"):
-        search(run, "unicorn", by_object=True)
+    assert not search(run, "giraffe", by_object=True)["likely"].any()
+
+
+def test_search_points_at_a_motif_given_by_word_box_or_cut_out(run, manifest, tmp_path):
+    crops = pd.read_csv(manifest.parent / "crops.csv")
+    motif = crops["objects"].mode()[0]
+    painting, *box = crops.loc[crops["objects"] == motif, ["painting", "x", "y", "width", "height"]].iloc[0]
+    scan, (x, y, width, height) = manifest.parent / "images" / f"{painting}.jpg", box
+    Image.open(scan).crop((x, y, x + width, y + height)).save(tmp_path / "detail.png")
+    shown = pd.read_csv(manifest.parent / "paintings.csv", index_col="id")["objects"].str.contains(motif)
+    by_box = search(run, scan, box=box, top=5)
+    others = [search(run, painting, box=box, word=motif, top=5), search(run, tmp_path / "detail.png", True, 5)]
+    for found in (by_box, *others):
+        assert shown[found["id"]].mean() >= 0.8
+    own = by_box.set_index("id").loc[painting]
+    assert x < own["x"] + own["width"] / 2 < x + width
+    assert y < own["y"] + own["height"] / 2 < y + height
+    for bad, cause in (((9000, 9000, 5, 5), "outside"), ((1, 2, 3), "not four numbers")):
+        with pytest.raises(InputError, match=cause):
+            search(run, scan, box=bad)
+    with pytest.raises(InputError, match="empty"):
+        search(run, " ")
+
+
+def test_search_gives_the_score_that_the_book_used(run, manifest):
+    motifs = Study(manifest, device="cpu").motifs
+    found = search(run, motifs.names[0], by_object=True, top=90).sort_values("id")
+    assert found["score"].to_numpy() == pytest.approx(motifs.scores[:, 0], abs=0.001)
 
 
 def test_damaged_or_newer_models_are_refused(run, tmp_path):
@@ -352,7 +378,7 @@ def test_the_lab_explains_what_it_cannot_open(run, tmp_path):
 
 def test_a_bare_folder_says_what_each_chapter_needs(manifest, tmp_path):
     (bare := manifest.with_name("bare.yml")).write_text("folders: images\n")
-    front = build(bare, tmp_path, ["fusion", "curator"], PARAMETERS)
+    front = build(bare, tmp_path, ["fusion", "motifs", "curator"], PARAMETERS)
     assert "has no label" in front.with_name("02_fusion.html").read_text("utf-8")
     assert "left out of the build" in front.with_name("03_transfer.html").read_text("utf-8")
     assert set(pd.read_csv(tmp_path / "results" / "findings.csv")["verdict"]) == {"not testable"}

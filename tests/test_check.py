@@ -46,7 +46,7 @@ def manifest(tmp_path):
         ({"source": "donor"}, {"transfer"}),
         ({"artist": "museum"}, {"artists"}),
         ({"captions": None}, {"dichotomy"}),
-        ({"inventory": None}, {"grounding", "faithfulness", "insufficiency"}),
+        ({"inventory": None}, {"grounding"}),
         ({"labels": "{era: {kind: style}}"}, {"transfer", "dichotomy", "confound"}),
         ({"labels": None}, {"fusion", "transfer", "dichotomy", "faithfulness", "insufficiency", "confound"}),
     ],

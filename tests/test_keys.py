@@ -12,13 +12,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from minhwa_lib._util.keys import fingerprint
-from minhwa_lib.analysis import box_agreement
 from minhwa_lib.features.store import cached
 from minhwa_lib.models import Blend, Concatenation, Estimator, blend, head, losses
 from minhwa_lib.models.validation import out_of_fold
+from minhwa_lib.motifs import known, learning, repertoire
 from minhwa_lib.protocols import metrics
 from minhwa_lib.report import figures
-from minhwa_lib.study import best_maps, grounding
+from minhwa_lib.study import grounding
 
 
 def test_values_that_print_alike_get_different_keys():
@@ -40,8 +40,8 @@ def test_values_that_print_alike_get_different_keys():
         ((out_of_fold, Concatenation()), head, "macro_f1", metrics.pooled),
         ((out_of_fold, Blend()), blend, "MIXING_PENALTY", 1.0),
         (grounding._project_out_of_fold, grounding, "UNSEEN_LOGIT", -1.0),
-        (best_maps._Lessons, best_maps, "BLURS", (1.0,)),
-        (best_maps._Lessons, box_agreement, "TOP_SHARE", 0.5),
+        (repertoire.learnt_forms, learning, "PENALTY", 123.0),
+        (repertoire.learnt_forms, known, "OUTSIDE", 0.5),
     ],
 )
 def test_a_constant_or_method_changed_in_a_notebook_changes_the_key(cached_work, owner, name, value, monkeypatch):

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from scipy.special import softmax
@@ -8,6 +9,7 @@ from sklearn.svm import LinearSVC
 
 from minhwa_lib import InputError
 from minhwa_lib.analysis import calibration
+from minhwa_lib.analysis.company import strongest_leads
 from minhwa_lib.analysis.confounds import erase, trends
 from minhwa_lib.analysis.faithfulness import perturbation_curves
 from minhwa_lib.features.fields import mean_of_fields
@@ -183,3 +185,16 @@ def test_a_detector_learns_and_falls_to_chance_on_shuffled_objects(kind):
     shuffled = random.permutation(objects)
     assert average_precision_score(objects, probabilities(kind, inputs, objects)) > 0.9
     assert average_precision_score(shuffled, probabilities(kind, inputs, shuffled)) < 1 / 3 + 0.1
+
+
+def test_motifs_keep_company_only_where_it_was_planted():
+    def held(seed, planted):
+        random = np.random.default_rng(seed)
+        present = pd.DataFrame(random.random((240, 12)) < 0.3).add_prefix("m")
+        present["m1"] |= planted & present["m0"] & (random.random(240) < 0.7)
+        leads = strongest_leads(present, present, np.triu(np.ones((12, 12), bool), 1), ROWS, 200, seed)
+        return [pair for pair, lead in leads.items() if lead.low > 0]
+
+    assert all(("m0", "m1") in held(seed, planted=True) for seed in range(3))
+    # The eight luckiest of 66 pairs, ten times over: one in forty should pass by chance.
+    assert sum(len(held(seed, planted=False)) for seed in range(10)) <= 6

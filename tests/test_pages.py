@@ -13,12 +13,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from minhwa_lib import InputError, build
 from minhwa_lib.analysis.claims import declarations
 from minhwa_lib.cli import one_value_per_option
 from minhwa_lib.publish.chapters import Chapter, all_chapters
-from minhwa_lib.publish.pages import for_the_lab, for_the_page, tagged
+from minhwa_lib.publish.pages import LACKS, for_the_lab, for_the_page, tagged
 from minhwa_lib.report import figures, tables
 
 PUBLIC_MODULES = ["minhwa_lib", *(f"minhwa_lib.{name}" for name in ("models", "study", "report", "deploy"))]
@@ -47,6 +48,15 @@ def test_the_lab_shows_no_markup_and_the_book_keeps_its_links(chapter):
         for each in (chapter.notebook, for_the_page(lab))
     ]
     assert prose[0] == prose[1]
+
+
+def test_a_skipped_section_gives_its_reason_once_and_promises_no_more():
+    def skipped():
+        return new_code_cell(outputs=[new_output("display_data", {"text/html": f'{LACKS}">No crops.</div>'})])
+
+    cells = [new_markdown_cell("## Boxes"), skipped(), new_markdown_cell("The next table shows"), skipped()]
+    page = for_the_page(new_notebook(cells=[*cells, new_markdown_cell("## More"), skipped()]))
+    assert [cell.source or len(cell.outputs) for cell in page.cells] == ["## Boxes", 1, "## More", 1]
 
 
 @given(st.text(max_size=20), st.integers())

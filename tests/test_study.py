@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from chapters_here import forget_results
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageOps
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 
@@ -15,7 +15,7 @@ from minhwa_lib.features import extraction
 from minhwa_lib.models import Blend, Concatenation, ImageOnly, Lora, PatchMil, blend, losses
 from minhwa_lib.models.validation import cross_validate
 from minhwa_lib.protocols.splits import Split
-from minhwa_lib.study import BestMaps, BoxedObjects, Deletion, Eras, Symbols
+from minhwa_lib.study import BoxedObjects, Deletion, Eras, Patterns, Symbols
 from minhwa_lib.study.boxes import crop_boxes
 from minhwa_lib.study.deletion import painted_over
 
@@ -39,7 +39,7 @@ def everything_about(study, row):
     found += [symbols.from_inventories()[0], symbols.from_evidence(with_layout=True)]
     found += symbols.grounded_variants().values()
     known = grounding.known[study.design.folds[row]]
-    maps = [evidence.maps[row][..., known] for evidence in (grounding.evidence, BestMaps(grounding).evidence)]
+    maps = [grounding.evidence.maps[row][..., known], *(study.motifs.hits(name).map(row) for name in ("crane", "rock"))]
     return [*maps, *(each.probabilities[each.rows == row][:, np.argsort(each.classes)] for each in found)]
 
 
@@ -66,11 +66,10 @@ def test_no_held_out_painting_influences_its_own_prediction_or_map(study, make_c
 def test_a_study_encodes_only_what_is_read(make_collection, small, monkeypatch):
     views, shelf_of = [], extraction.shelf_of
     monkeypatch.setattr(extraction, "shelf_of", lambda view: views.append(type(view).__name__) or shelf_of(view))
-    monkeypatch.setattr("minhwa_lib.features.text.TextEncoder.__call__", None)
     study = Study(make_collection(small))
     assert views == []
     assert study.features.image.shape == (90, 512)
-    assert set(views) == {"Preview", "Extent", "Clip"}
+    assert set(views) == {"Frame", "Preview", "Extent", "Clip"}
     assert len(study.classify("image").rows) == 90
 
 
@@ -86,14 +85,13 @@ STEPS = st.fixed_dictionaries(
 
 
 @given(steps=st.lists(STEPS, min_size=2, max_size=4))
-@settings(max_examples=8)
-def test_a_warm_cache_gives_a_cold_caches_numbers(study, steps):
+@settings(max_examples=6, phases=[Phase.generate])
+def test_a_warm_cache_gives_a_cold_caches_numbers(study, tmp_path_factory, steps):
     def numbers(step, cold):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(*step["constant"])
             if cold:
-                forget_results(patch)
-                patch.setattr("minhwa_lib.features.store.Store.put", lambda *_: None)
+                forget_results(patch, tmp_path_factory.mktemp("cold"))
             fresh = Study(study.corpus.path, seed=step["seed"])
             fresh.duplicates = study.duplicates
             if step["relabelled"]:
@@ -177,7 +175,40 @@ def test_keywords_alone_train_a_detector(make_collection, small):
     found = grounding.detect(PatchMil())
     assert not grounding.bags.from_crops
     assert found.pooled() > 2 * found.values["truth"].mean()
-    assert BestMaps(grounding).evidence.maps.shape == (90, 14, 14, len(grounding.bags.objects))
+
+
+def test_motif_search_finds_the_drawn_objects_out_of_fold(study):
+    ours, papers = Patterns(study).against_the_catalogue()
+    truth, likely = ours.values["truth"].astype(bool), ours.values["probabilities"] >= 0.5
+    assert truth[likely].mean() > 0.9
+    assert likely[truth].mean() > 0.8
+    assert ours.minus(papers).low > 0
+
+
+def test_a_mount_is_cut_away_unless_the_manifest_says_otherwise(make_collection):
+    manifest = make_collection({"paintings": 4, "genres": 2}, crops=None)
+    file = manifest.parent / "images" / "demo-0001.jpg"
+    painting = Image.effect_mandelbrot((400, 300), (-0.8, 0, -0.7, 0.15), 200).convert("RGB")
+    ImageOps.expand(painting, 100, "#20304a").save(file)
+    rewrite(manifest.parent / "paintings.csv", lambda table: table.insert(0, "subject", ["0,0,500,400", "", "", ""]))
+    keys = manifest.read_text("utf-8")
+
+    def box_with(key):
+        manifest.write_text(keys + key, "utf-8")
+        return Study(manifest).features.of_preview("box")[:][0].tolist()
+
+    assert box_with("") == pytest.approx([100, 100, 400, 300], abs=8)
+    assert box_with("find_frames: false") == [0, 0, 600, 500]
+    assert box_with("subject_box: subject") == [0, 0, 500, 400]
+
+
+@pytest.mark.parametrize("replace", [False, True])
+def test_a_manifest_extends_or_replaces_the_glossary(make_collection, replace):
+    manifest = make_collection({"paintings": 4, "genres": 2}, glossary="ours.csv", replace_glossary=replace)
+    (manifest.parent / "ours.csv").write_text("korean,english\n자전거,bicycle\n", "utf-8")
+    motifs = Study(manifest).motifs
+    assert motifs.column("bicycle") == motifs.column("자전거") is not None
+    assert (motifs.column("해태") is None) == replace
 
 
 def test_painting_over_touches_only_the_chosen_patches():

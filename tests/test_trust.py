@@ -1,10 +1,12 @@
 """The real chapters, on collections whose truths were planted."""
 
+import numpy as np
 import pytest
 from chapters_here import forget_results, run_chapters, verdicts_of
 
 from minhwa_lib import gather_metrics
 from minhwa_lib.features.clip import CLIP, CLIP_B32
+from minhwa_lib.study.motifs import Motifs
 
 pytestmark = pytest.mark.slow
 
@@ -24,8 +26,11 @@ PLANTED = {
 @pytest.fixture(scope="module")
 def runs(make_collection, tmp_path_factory):
     folders = {name: tmp_path_factory.mktemp("run") for name in PLANTED}
-    for name, truths in PLANTED.items():
-        run_chapters(make_collection({"paintings": 240, "genres": 6, **truths}, **LEAN), folders[name], CHAPTERS)
+    with pytest.MonkeyPatch.context() as patch:
+        # No verdict here reads the motif maps, and their regions would take most of the time.
+        patch.setattr(Motifs, "on_patch_grid", lambda self, words: np.zeros((240, 14, 14, len(words))))
+        for name, truths in PLANTED.items():
+            run_chapters(make_collection({"paintings": 240, "genres": 6, **truths}, **LEAN), folders[name], CHAPTERS)
     return folders
 
 
@@ -59,9 +64,9 @@ def test_only_informative_captions_carry_the_genre(runs, verdicts):
 
 
 def test_one_seed_gives_one_metrics_file(make_collection, small, tmp_path, monkeypatch):
-    forget_results(monkeypatch)
     manifest, found = make_collection(small, **LEAN), []
     for number, seed in enumerate((0, 0, 1)):
+        forget_results(monkeypatch, tmp_path / f"cache {number}")
         run_chapters(manifest, tmp_path / str(number), ("transfer", "findings"), seed=seed, resamples=200)
         found.append((tmp_path / str(number) / "results" / "metrics.csv").read_text())
     assert found[0].count("\n") > 20

@@ -23,9 +23,9 @@ def strongest_leads(
     candidates = {}
     for row, column in np.argwhere(allowed):
         trait, motif = traits.iloc[:, row].to_numpy(float), motifs.iloc[:, column].to_numpy(float)
-        sides = [half & (trait == value) for half in (choosing, ~choosing) for value in (1, 0)]
-        seen = choosing & np.isfinite(trait)
-        if min(side.sum() for side in sides) >= MIN_WORKS and motif[seen].std() > 0:
+        seen, unseen = choosing & np.isfinite(trait), ~choosing & np.isfinite(trait)
+        sides = [half & (marks == value) for half in (seen, unseen) for marks in (trait, motif) for value in (1, 0)]
+        if min(side.sum() for side in sides) >= MIN_WORKS:
             candidates[row, column] = np.corrcoef(trait[seen], motif[seen])[0, 1]
 
     leads = {}

@@ -45,13 +45,11 @@ def word_forms(index: MotifIndex, encoder: Siglip, words: Sequence[str], motifs:
     return {"forms": _packed([ask(index, encoder, word, glossary=glossary) for word in words])}
 
 
-def learnt_forms(index: MotifIndex, known: Known, form: np.ndarray, folds: np.ndarray, groups: np.ndarray) -> Arrays:
-    """`forms` holds one motif's query as learnt without each fold, and last as learnt from them all."""
+def learnt_forms(index: MotifIndex, lessons: Sequence[Known], form: np.ndarray) -> Arrays:
+    """`forms` holds one motif's query as learnt from each set of lessons."""
     first = Query(form[:-1], float(form[-1]), index.space.key)
-    held_works = (groups[folds == fold] for fold in range(folds.max() + 1))
-    lessons = [known.among(np.flatnonzero(~np.isin(groups, held)).tolist()) for held in held_works]
     with single_threaded():
-        return {"forms": _packed(run_all(lambda each: learn(index, each, first), [*lessons, known]))}
+        return {"forms": _packed(run_all(lambda each: learn(index, each, first), lessons))}
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +62,13 @@ class Repertoire:
     def query(self, motif: int, fold: int = EVERY_FOLD) -> Query:
         form = self.forms[motif, fold]
         return Query(form[:-1], float(form[-1]), self.space.key)
+
+    def correlations(self, motifs: Sequence[int]) -> np.ndarray:
+        """How closely the evidence for each two motifs rises and falls together, over the collection's regions."""
+        weights = self.forms[list(motifs), EVERY_FOLD, :-1]
+        covariance = weights @ self.space.code_covariance @ weights.T
+        deviations = np.sqrt(covariance.diagonal().clip(1e-12))
+        return covariance / np.outer(deviations, deviations)
 
     def maps(self, index: MotifIndex, row: int, fold: int, motifs: np.ndarray | slice = slice(None)) -> np.ndarray:
         """One work's logits: rows by columns of its own cells, by motifs."""

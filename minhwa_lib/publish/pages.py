@@ -9,6 +9,7 @@ from pybtex.database import parse_file
 
 from minhwa_lib._util.resources import SHIPPED
 
+LACKS = '<div class="minhwa note lacks'
 _ROLE = re.compile(r"\{(term|doc|cite:[pt])\}`([^`<]+?)(?:\s*<[^`]+>)?`")
 
 
@@ -46,14 +47,25 @@ def for_the_lab(notebook: NotebookNode) -> NotebookNode:
     return notebook
 
 
+def _markup(output: NotebookNode) -> str:
+    return output.get("data", {}).get("text/html", "")
+
+
+def _drop_with_its_lead_in(cells: list[NotebookNode]) -> None:
+    """Remove the last cell, and prose that introduces a result which is not there."""
+    cells.pop()
+    if cells[-1].cell_type == "markdown" and not re.search(r"^#", cells[-1].source, re.MULTILINE):
+        cells.pop()
+
+
 def _shown_outputs(cell: NotebookNode, reasons: set[str]) -> list[NotebookNode]:
     """Everything but logs, live widgets, and a reason for skipping a cell that this section has already given."""
     shown = []
     for output in cell.outputs:
-        markup = output.get("data", {}).get("text/html", "")
+        markup = _markup(output)
         if output.output_type == "error" or output.get("name") == "stderr" or markup in reasons:
             continue
-        if markup.startswith('<div class="minhwa note lacks'):
+        if markup.startswith(LACKS):
             reasons.add(markup)
         if "data" in output:
             output.data = {kind: value for kind, value in output.data.items() if "jupyter.widget" not in kind}
@@ -76,10 +88,13 @@ def for_the_page(executed: NotebookNode) -> NotebookNode:
             reasons = set() if cell.source.startswith("#") else reasons
         elif cell.cell_type == "code":
             stopped = any(output.get("ename") == "SystemExit" for output in cell.outputs)
+            skipped = any(_markup(output).startswith(LACKS) for output in cell.outputs)
             cell.outputs = _shown_outputs(cell, reasons)
             cell.metadata = {"tags": [*tags, "hide-input"]}
             if stopped:
                 break
+            if skipped and not cell.outputs:
+                _drop_with_its_lead_in(cells)
     notebook.cells = cells
     for cell in tagged(notebook, "answer"):
         cell.metadata.tags = ["remove-input"]

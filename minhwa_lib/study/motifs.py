@@ -15,7 +15,7 @@ from minhwa_lib.features.store import Arrays, cached, nested, under
 from minhwa_lib.motifs import LIKELY, Hits, Known, Motif, MotifIndex, Space, places
 from minhwa_lib.motifs.glossary import glossary_of, shipped_glossary
 from minhwa_lib.motifs.known import Place
-from minhwa_lib.motifs.repertoire import Repertoire, learnt_forms, motif_key, word_forms
+from minhwa_lib.motifs.repertoire import EVERY_FOLD, Repertoire, learnt_forms, motif_key, word_forms
 from minhwa_lib.protocols.bags import Bags, bag_vocabularies
 from minhwa_lib.study.boxes import crop_boxes
 from minhwa_lib.study.fits import Fits
@@ -163,11 +163,14 @@ class Motifs:
         origin, size = np.split(self.index.frames[self._design.corpus.crop_rows], 2, axis=1)
         return np.c_[origin + fractions[:, :2] * size, fractions[:, 2:] * size]
 
-    def known(self, column: int) -> Known:
-        """What the catalogue says of a motif. A list that omits it counts against it only if other lists have it."""
+    def known(self, column: int, held_fold: int = EVERY_FOLD) -> Known:
+        """What the works outside a fold say of a motif. A list that omits it counts only if other lists have it."""
+        groups = self._design.groups
+        teaching = ~np.isin(groups, groups[self._design.folds == held_fold]) | (held_fold == EVERY_FOLD)
+        in_use = (self.listed & ~self.confirmed)[teaching, column].any()
         mentions = list(self._mentions.values())[column] if column < len(self._mentions) else []
         located = [each for each in mentions if each.crop >= 0 and np.isfinite(self._boxes[each.crop]).all()]
-        omitted = self.has_a_list & ~self.named[:, column] & self.in_use[column]
+        omitted = self.has_a_list & ~self.named[:, column] & in_use
         decided = self._decided.get(column, Known())
         boxes = [(each.row, tuple(self._boxes[each.crop].tolist())) for each in located]
         # In a collection with crops, a confirmed box has become one of them.
@@ -179,16 +182,17 @@ class Motifs:
             absent=sorted({*np.flatnonzero(omitted).tolist(), *decided.absent}),
             boxes=boxes,
             rejected=decided.rejected,
-        )
+        ).among(np.flatnonzero(teaching).tolist())
 
     @cached_property
     def repertoire(self) -> Repertoire:
         design, space, encoder = self._design, self.index.space, self._fits.features.encoders.multilingual
         by_word = cached(word_forms, self.index, encoder, self.names, self.glossary.motifs)["forms"]
-        forms = np.repeat(by_word[:, None], design.folds.max() + 2, axis=1)
+        folds = [*range(design.folds.max() + 1), EVERY_FOLD]
+        forms = np.repeat(by_word[:, None], len(folds), axis=1)
         for column in range(self._taught):
-            given = self.index, self.known(column), by_word[column], design.folds, design.groups
-            forms[column] = cached(learnt_forms, *given)["forms"]
+            lessons = [self.known(column, fold) for fold in folds]
+            forms[column] = cached(learnt_forms, self.index, lessons, by_word[column])["forms"]
         return Repertoire(space, forms)
 
     @cached_property

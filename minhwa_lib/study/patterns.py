@@ -11,6 +11,7 @@ from minhwa_lib.protocols.splits import MIN_WORKS
 from minhwa_lib.study.study import Study
 
 MOST_MOTIFS = 24
+SAME_THING = 0.4  # two motifs whose evidence correlates this closely answer to the same regions
 
 
 class Patterns:
@@ -53,16 +54,14 @@ class Patterns:
         design = self._study.design
         leads = strongest_leads(traits, self.present, allowed, design.groups, self._study.fits.resamples, design.seed)
         if not leads:
-            raise UnsupportedError(
-                f"No motif is likely in enough works to compare: that needs {2 * MIN_WORKS} or more."
-            )
+            raise UnsupportedError("Too few works show any one motif, or lack it, for this comparison.")
         return leads
 
     def together(self) -> list[tuple[Name, str, str, Estimate]]:
-        """How much likelier one motif is beside another. Two of one kind may be one thing, so they are not paired."""
-        glossary = self._study.motifs.glossary
-        kinds = np.array([getattr(glossary.find(name), "group", "") or name for name in self.present], object)
-        allowed = np.triu(kinds[:, None] != kinds)
+        """How much likelier one motif is beside another. Two names for the same thing are not paired."""
+        motifs = self._study.motifs
+        alike = motifs.repertoire.correlations([motifs.names.index(name) for name in self.present])
+        allowed = np.triu(alike < SAME_THING)
         return [
             (Name("motifs", "P1", "presence", f"{second} beside {first}"), "other_works", "share", lead)
             for (first, second), lead in self._leads(self.present, allowed).items()
