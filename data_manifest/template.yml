@@ -17,6 +17,8 @@ artist: painter
 link: url                 # the work's web page
 # group: screen           # panels of one screen share a value, and so a fold
 # subject_box: [left, top, width, height]  # four columns: the painting without its mount and colour bar
+# find_frames: false      # analyse whole photographs; by default, mounts and colour bars are cut away
+# glossary: motifs.csv    # your own motifs, in columns korean and english
 # folds: folds.csv        # columns id and fold; fixes which paintings take part, and the split
 redistributable: false    # true, or a yes/no column, if the images may be published
 
