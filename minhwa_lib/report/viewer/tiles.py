@@ -8,8 +8,8 @@ from PIL import Image
 SIDE = 1024
 QUALITY = 80
 MOST_PIXELS = 50_000_000  # of one picture
-PIXELS_IN_ALL = 4_000_000_000  # which a large collection shares out
-LEAST_PIXELS = 2_500_000  # but never more thinly than this
+PIXELS_IN_ALL = 2_000_000_000  # which a large collection shares out
+LEAST_PIXELS = 2_000_000  # but never more thinly than this
 WORTHWHILE = 1.15  # a level must be this much wider than the preview
 
 
