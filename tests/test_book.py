@@ -23,6 +23,7 @@ from test_pages import public_definitions
 from minhwa_lib import InputError, Study, build, gather_metrics, open_chapter, predict, release, search
 from minhwa_lib._util.errors import ChapterError
 from minhwa_lib.analysis.verdicts import COLUMNS, KEY
+from minhwa_lib.desk import Desk
 from minhwa_lib.publish.chapters import Chapter, all_chapters
 from minhwa_lib.publish.lab import prepare_lab
 from minhwa_lib.publish.pages import tagged
@@ -267,6 +268,13 @@ def test_search_gives_the_score_that_the_book_used(run, manifest):
     motifs = Study(manifest, device="cpu").motifs
     found = search(run, motifs.names[0], by_object=True, top=90).sort_values("id")
     assert found["score"].to_numpy() == pytest.approx(motifs.scores[:, 0], abs=0.001)
+
+
+def test_the_desk_labels_a_dropped_scan_as_predict_does(run, make_collection, small):
+    scan = make_collection(small | {"paintings": 40, "seed": 5}, crops=None).parent / "images" / "demo-0001.jpg"
+    dropped, predicted = Desk(run).label("new.jpg", scan.read_bytes()), predict(run, scan).iloc[0]
+    assert {each["label"]: each["class"] for each in dropped["labels"]} == predicted[["genre", "=era"]].to_dict()
+    assert dropped["motifs"][0]["motif"] in predicted["symbols"]
 
 
 def test_damaged_or_newer_models_are_refused(run, tmp_path):

@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from planted_desk import PLACE, WORKS, decide, judge, planted_index, records, write_catalogue, write_manifest
 
-from minhwa_lib import InputError, load_corpus
+from minhwa_lib import InputError, Study, load_corpus
 from minhwa_lib.corpus.decision_log import Decision, DecisionLog
 from minhwa_lib.corpus.loading import DEMO
 from minhwa_lib.desk import Desk
@@ -176,6 +176,13 @@ def test_a_public_reading_has_no_decision_about_a_withheld_work(desk, manifest):
     assert by_id(load_corpus(manifest, public=True))["genre"]["w5"] == "flowers"
 
 
+def test_a_study_for_a_release_reads_its_collection_publicly(desk, manifest):
+    decide(desk, "labels", 2, "other", "forgery")
+    private, public = (Study(manifest, public=each).features.listed.labels.to_numpy() for each in (False, True))
+    assert "forgery" in private
+    assert "forgery" not in public
+
+
 def study_of(manifest):
     """Enough of a study for its motifs and lists, on the planted index. Every work seems to show every motif."""
     corpus = load_corpus(manifest)
@@ -193,7 +200,7 @@ def test_judgements_teach_the_next_build_without_making_any_list_exhaustive(desk
     motifs = study_of(manifest).motifs
     known = motifs.known(motifs.column("호랑이"))
     assert (known.present, known.absent) == ([0, 1], [])
-    assert (known.boxes, known.rejected) == ([(0, PLACE), (1, PLACE)], ((4, PLACE),))
+    assert (known.boxes, known.rejected) == ([(0, PLACE), (1, PLACE)], [(4, PLACE)])
     assert not motifs.has_a_list[0]
     assert 0 not in motifs.known(motifs.column("rock")).absent
 

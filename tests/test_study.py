@@ -1,4 +1,5 @@
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -150,6 +151,11 @@ def test_a_rescanned_painting_shares_its_fold_and_bad_files_are_listed(make_coll
     assert folds[0] == folds[1]
     assert set(study.corpus.skipped) == {"demo-0089", "demo-0090"}
     assert "demo-0090.jpg" in study.corpus.skipped["demo-0090"]
+    decisions = type(study.corpus.decisions)
+    rejection = SimpleNamespace(ids=("demo-0001", "demo-0002"), decision=SimpleNamespace(choice="reject"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(decisions, "of", lambda _, *kinds: [rejection] * ("duplicate" in kinds))
+        assert len(Study(manifest).duplicates) == len(study.duplicates) - 1
     assert ".jpg" not in str(Study(manifest, public=True).corpus.skipped)
     with pytest.raises(InputError, match="has no captions"):
         study.classify("concat")

@@ -1,7 +1,6 @@
 """What was read without an error, and yet may not be what the user meant."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from minhwa_lib.corpus.cells import NONE_WORDS, sample, spelling_key
 from minhwa_lib.corpus.corpus import Corpus
 from minhwa_lib.corpus.finding import Finder, list_files, passed_over
 from minhwa_lib.corpus.manifest import is_coco
-from minhwa_lib.corpus.painters import HANGUL, HANJA, without_dates
+from minhwa_lib.corpus.painters import alike_painters
 from minhwa_lib.corpus.sheets import FORMATTED_SUFFIXES, WORKBOOK_SUFFIXES
 from minhwa_lib.corpus.tables import find_columns
 from minhwa_lib.corpus.vocabulary import normalise
@@ -20,7 +19,6 @@ _CONVERTED = re.compile(
     rf"(?:19|20)\d\d-(?:0[1-9]|1[0-2])-[0-3]\d(?: [\d:]+)?|\d\d?/\d\d?/\d{{4}}|\d\d?-{_MONTH}(?:-\d+)?|{_MONTH}-\d\d"
     r"|\d\d?월 \d\d?일|\d(?:\.\d+)?E\+\d\d"
 )
-_TITLES = {"sir", "dame", "rev", "de", "the"}
 
 
 def _cells(corpus: Corpus, column: str | None) -> list[str]:
@@ -91,24 +89,8 @@ def _keywords(corpus: Corpus, file: Path) -> Iterator[str]:
                 )
 
 
-def _name_keys(name: str) -> set[str]:
-    """Keys that likely spellings of one painter share: each Korean word, and the other words in any order."""
-    text = without_dates(name)
-    korean = set(re.findall(f"[{HANGUL}]{{2,}}|[{HANJA}]{{2,}}", text))
-    unbracketed = re.sub(r"\([^?]*?\)", " ", text)
-    words = [word for word in re.findall(r"[a-z]+|[0-9]+[a-z]+|\?", unbracketed) if word not in _TITLES]
-    # A bare number tells painters apart, unless it is a year.
-    numbers = re.findall(r"\b\d{1,3}\b", unbracketed)
-    keys = korean | {" ".join(sorted(words))}
-    return {" ".join([key, *numbers]) for key in keys - {"", "?"}}
-
-
 def _painters(corpus: Corpus, file: Path) -> Iterator[str]:
-    spellings = defaultdict(list)
-    for name in corpus.paintings["artist"].unique():
-        for key in sorted(_name_keys(name)):
-            spellings[key].append(name)
-    for alike in dict.fromkeys(tuple(names) for names in spellings.values() if len(names) > 1):
+    for alike in alike_painters(corpus.paintings["artist"]):
         yield (
             f"{file.name}: column {corpus.manifest.artist!r}: {sample(alike)} are read as different painters; "
             "if they are one, spell them alike"

@@ -85,7 +85,7 @@ class Study:
         public: bool = False,
     ) -> None:
         encoders = Encoders(Runtime.choose(device, precision), encoder, patch_encoder)
-        self.features = PictureFeatures(load_corpus(manifest), encoders, public)
+        self.features = PictureFeatures(load_corpus(manifest, public=public), encoders, public)
         self.target = self.features.listed.target
         self._seed, self._resamples, self._public = seed, resamples, public
 
@@ -100,8 +100,9 @@ class Study:
 
     @cached_property
     def duplicates(self) -> pd.DataFrame:
-        """Pairs of rows that show the same picture."""
-        return pd.DataFrame(cached(find_duplicates, self.features.likeness, self.features.previews))
+        """Pairs of rows that show the same picture, less those that were told apart at the desk."""
+        pairs = pd.DataFrame(cached(find_duplicates, self.features.likeness, self.features.previews))
+        return self.corpus.decisions.without_distinct(pairs, self.corpus.paintings["id"])
 
     @cached_property
     def design(self) -> Design:
