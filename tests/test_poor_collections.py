@@ -76,14 +76,13 @@ def test_every_chapter_runs_or_says_why_and_check_agrees(lacking, encoder, make_
         predict(tmp_path, example)
 
 
-def test_pictures_with_no_named_object_test_the_claims_on_detected_motifs(make_collection, small, tmp_path):
+def test_with_no_named_object_the_claims_rest_on_detected_motifs(make_collection, small, tmp_path, capsys):
     manifest = make_collection(small, labels=LABELS, captions=None, crops=None, inventory=None)
     reasons = run_chapters(manifest, tmp_path, ("grounding", "motifs", "faithfulness", "findings"), resamples=100)
     assert reasons["grounding"] is None
-    findings = pd.read_csv(tmp_path / "results" / "findings.csv", index_col="claim")
-    for claim in ("evidence_is_faithful", "inventory_is_insufficient"):
-        assert findings["verdict"][claim] != "not testable"
-        assert "detected motifs" in " ".join(map(str, findings.loc[claim]))
+    assert "not testable" not in set(verdicts_of(tmp_path)[["evidence_is_faithful", "inventory_is_insufficient"]])
+    # The chapter says so, and then Findings beside each of its two verdicts.
+    assert capsys.readouterr().out.count("motifs that a model detected") >= 3
 
 
 def test_an_edited_encoder_gets_features_of_its_own_and_a_wrong_one_an_error(make_collection, tmp_path):

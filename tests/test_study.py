@@ -196,7 +196,8 @@ def test_a_mount_is_cut_away_unless_the_manifest_says_otherwise(make_collection)
     file = manifest.parent / "images" / "demo-0001.jpg"
     painting = Image.effect_mandelbrot((400, 300), (-0.8, 0, -0.7, 0.15), 200).convert("RGB")
     ImageOps.expand(painting, 100, "#20304a").save(file)
-    rewrite(manifest.parent / "paintings.csv", lambda table: table.insert(0, "subject", ["0,0,500,400", "", "", ""]))
+    table = pd.read_csv(manifest.parent / "paintings.csv")
+    table.assign(x=0, y=0, w=500, h=400).head(1).to_csv(manifest.parent / "paintings.csv", index=False)
     keys = manifest.read_text("utf-8")
 
     def box_with(key):
@@ -205,7 +206,7 @@ def test_a_mount_is_cut_away_unless_the_manifest_says_otherwise(make_collection)
 
     assert box_with("") == pytest.approx([100, 100, 400, 300], abs=8)
     assert box_with("find_frames: false") == [0, 0, 600, 500]
-    assert box_with("subject_box: subject") == [0, 0, 500, 400]
+    assert box_with("subject_box: [x, y, w, h]") == [0, 0, 500, 400]
 
 
 @pytest.mark.parametrize("replace", [False, True])

@@ -19,28 +19,33 @@ SEARCHED_SIDE = 900
 
 
 def _find_crops(painting: ByContent, crops: list[ByContent]) -> Arrays:
-    finder = CropFinder(np.asarray(load_picture(painting.picture, SEARCHED_SIDE).image))
-    return {"boxes": np.stack([finder.locate(np.asarray(load_picture(crop.picture).image)) for crop in crops])}
+    """`boxes` is in pixels of the painting's scan."""
+    decoded = load_picture(painting.picture, SEARCHED_SIDE)
+    finder, (x, y, width, height) = CropFinder(np.asarray(decoded.image)), decoded.box
+    fractions = np.stack([finder.locate(np.asarray(load_picture(crop.picture).image)) for crop in crops])
+    return {"boxes": fractions * [width, height, width, height] + [x, y, 0, 0]}
 
 
 def crop_boxes(features: PictureFeatures) -> np.ndarray:
     """Each crop's box as fractions of its painting: as given, or else as found. NaN where it is neither."""
     corpus, rows = features.corpus, features.corpus.crop_rows
-    given = np.array([box or [np.nan] * 4 for box in corpus.crops["box"]], float).reshape(-1, 4)
-    origin, size = np.split(features.of_preview("box")[:][rows], 2, axis=1)
-    start = ((given[:, :2] - origin) / size).clip(0, 1)
-    end = ((given[:, :2] + given[:, 2:] - origin) / size).clip(0, 1)
-    inside = (rows >= 0) & (end > start).all(1)
-    boxes = np.where(inside[:, None], np.c_[start, end - start], np.nan)
+    pixels = np.array([box or [np.nan] * 4 for box in corpus.crops["box"]], float).reshape(-1, 4)
+    # A crop may take in some of the mount, so it is sought before any frame is cut.
+    uncut = features.listed.paintings.set_index("id")["picture"]
 
     def search(crops: np.ndarray) -> None:
-        painting = ByContent(corpus.paintings["picture"][rows[crops[0]]])
-        boxes[crops] = cached(_find_crops, painting, list(map(ByContent, corpus.crops["picture"][crops])))["boxes"]
+        painting = ByContent(uncut[corpus.crops["painting"][crops[0]]])
+        pixels[crops] = cached(_find_crops, painting, list(map(ByContent, corpus.crops["picture"][crops])))["boxes"]
 
-    wanted = np.flatnonzero(np.isnan(given[:, 0]) & (rows >= 0))
+    wanted = np.flatnonzero(np.isnan(pixels[:, 0]) & (rows >= 0))
     by_painting = pd.Series(wanted).groupby(rows[wanted])
     run_all(search, [crops.to_numpy() for _, crops in by_painting], "Locating crops")
-    return boxes
+
+    origin, size = np.split(features.of_preview("box")[:][rows], 2, axis=1)
+    start = ((pixels[:, :2] - origin) / size).clip(0, 1)
+    end = ((pixels[:, :2] + pixels[:, 2:] - origin) / size).clip(0, 1)
+    inside = (rows >= 0) & (end > start).all(1)
+    return np.where(inside[:, None], np.c_[start, end - start], np.nan)
 
 
 class BoxedObjects:
