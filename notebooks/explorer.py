@@ -24,19 +24,22 @@ exhibition = Exhibition(page.study)
 # %% [markdown]
 # ## Reading the viewer
 #
-# - **The overlay** is an {term}`evidence map`, from a model that never saw this painting. Choose one object or all of
-#   them, and point at a {term}`patch` for its likeliest objects. The threshold is a share of the map's own peak, so
-#   read the peak under the picture: every map has a brightest place, even for an object that is not there.
+# - **The objects** under a painting are those that its record names, and then the model's guesses. Choose one for its
+#   {term}`evidence map`, from a model that never saw this painting, with each occurrence outlined. Read the score under
+#   the picture: every map has a brightest place, even for an object that is not there.
+# - **Find a motif** shows a wall of details for any motif of the glossary, named in Korean or English, with a line
+#   where the likely ones end.
 # - **Boxes** are the catalogue's crops. They are the answer that a map should give.
 # - **Saliency** shows which patches speak for the catalogue's genre. It need not agree with the symbols.
-# - **Delete patches** removes them in the order of the map on show. The probability is that of the
+# - **Delete patches** removes each {term}`patch` in the order of the map on show. The probability is that of the
 #   {term}`surrogate`, a linear classifier of the mean patch, so it differs from the prediction beside it. If the
 #   evidence curve falls no faster than the random one, the surrogate does not rest on those symbols.
 # - **The address** of this page records the view. Copy it to show someone the same thing.
 #
 # The viewer opens on the most typical painting of the largest class.
-# One painting proves nothing: chapters 5 and 6 measure these maps over the whole collection. To drive the viewer from
-# Python, run `minhwa lab` on this book's folder.
+# One painting proves nothing: chapters 5 and 6 measure these maps over the whole collection. To search for any word
+# or detail, and to record what you decide, run `minhwa desk` on this book's folder. To drive the viewer from Python,
+# run `minhwa lab`.
 
 # %% [markdown]
 # ## What it is made from

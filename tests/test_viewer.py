@@ -121,7 +121,7 @@ def test_the_deletion_slider_gives_pythons_probability(page, run):
     visit(page, run, "id=w5&saliency=1&deleted=1")
     for name, scores in {"": surrogate["saliency"], "peony": found[1]["map"].ravel()}.items():
         order = np.argsort(-scores, kind="stable")
-        page.get_by_label("Less likely objects").select_option(name)
+        page.get_by_label("More objects").select_option(name)
         for deleted in (1, 60, PATCHES):
             page.get_by_label("Patches deleted").fill(str(deleted))
             shown = float(page.locator("output").get_attribute("data-probability"))

@@ -40,9 +40,9 @@ function objectPicker({ index, store }) {
     const option = ({ column, score }) =>
       el("option", { value: index.objects[column] }, `${objectName(index, column)} ${percent(score)}`);
     const onchange = (event) => chooseObject(store, event.target.value);
-    const blank = el("option", { value: "" }, "Less likely");
+    const blank = el("option", { value: "" }, "More");
     if (!objects.length) return null;
-    return el("select", { "aria-label": "Less likely objects", onchange }, blank, objects.map(option));
+    return el("select", { "aria-label": "More objects", onchange }, blank, objects.map(option));
   }
 
   store.watch(["work"], ({ work }) => {

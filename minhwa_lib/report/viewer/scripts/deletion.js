@@ -9,7 +9,7 @@ function deletionPanel({ index, store }) {
   const input = slider(store, "deleted", "Patches deleted", patches);
   const reset = el("button.link", { onclick: () => store.set({ deleted: 0 }) }, "Reset");
   const node = el(
-    "details.deletion", {},
+    "details.deletion", { ontoggle: () => store.set({ experimenting: node.open }) },
     el("summary", {}, "Experiment: delete patches"),
     el(
       "", {},
@@ -19,9 +19,11 @@ function deletionPanel({ index, store }) {
   );
   let curves = {};
 
-  store.watch(["work", "map"], ({ work, map }) => {
+  store.watch(["deleted"], ({ deleted }) => deleted && (node.open = true));
+  store.watch(["work", "map", "experimenting"], ({ work, map }) => {
     node.hidden = !work?.surrogate;
-    if (node.hidden) return;
+    curves = {};
+    if (node.hidden || !node.open) return;
     const { surrogate } = work;
     curves = {
       ...(map && { evidence: deletionCurve(surrogate, patchOrder(map, index.grid)) }),
@@ -34,9 +36,8 @@ function deletionPanel({ index, store }) {
     const truth = el("b", {}, index.classes[surrogate.truth]);
     put(subject, "Not the prediction: a simpler model, which can lose patches, gives ", truth, " ");
   });
-  store.watch(["work", "map", "deleted"], ({ deleted }) => {
-    if (node.hidden) return;
-    if (deleted) node.open = true;
+  store.watch(["work", "map", "experimenting", "deleted"], ({ deleted }) => {
+    if (!curves.random) return;
     reset.disabled = !deleted;
     const [[order, curve]] = Object.entries(curves);
     value.textContent = percent(curve[deleted]);

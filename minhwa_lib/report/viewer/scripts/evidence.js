@@ -9,13 +9,16 @@ const indices = (length) => Array.from({ length }, (_, position) => position);
 const highestFirst = (scores) => indices(scores.length).sort((a, b) => scores[b] - scores[a]);
 const patchCount = ({ grid: [rows, columns] }) => rows * columns;
 
+/** The number that each 16 bits stand for. A handscroll's maps hold a million of them. */
+const HALVES = new Float32Array(2 ** 16).map((_, bits) => {
+  const [exponent, fraction] = [(bits >> 10) & 31, (bits & 1023) / 1024];
+  return (bits >> 15 ? -1 : 1) * (exponent ? (1 + fraction) * 2 ** (exponent - 15) : fraction * 2 ** -14);
+});
+
 function unpack({ float16 }) {
   const bytes = atob(float16);
-  return new Float32Array(bytes.length / 2).map((_, position) => {
-    const bits = bytes.charCodeAt(2 * position) | (bytes.charCodeAt(2 * position + 1) << 8);
-    const [exponent, fraction] = [(bits >> 10) & 31, (bits & 1023) / 1024];
-    return (bits >> 15 ? -1 : 1) * (exponent ? (1 + fraction) * 2 ** (exponent - 15) : fraction * 2 ** -14);
-  });
+  const bitsAt = (position) => bytes.charCodeAt(2 * position) | (bytes.charCodeAt(2 * position + 1) << 8);
+  return new Float32Array(bytes.length / 2).map((_, position) => HALVES[bitsAt(position)]);
 }
 
 /** A card with its details. Its objects are in the order shown: the catalogue's, then the guesses, likeliest first. */

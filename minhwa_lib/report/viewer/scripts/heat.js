@@ -1,6 +1,6 @@
 // Drawing a map: the painting is veiled below the threshold, and glows above it inside a thin contour.
 
-const HEAT_PIXELS = 240000;
+const HEAT_PIXELS = 160000;
 const VEIL = [20, 18, 28];
 const WARM = { edge: [255, 226, 150], peak: [255, 120, 20] };
 const COOL = { edge: [190, 235, 255], peak: [0, 150, 255] };
@@ -62,9 +62,12 @@ function paintHeat(canvas, { values, width, height }, threshold, strength, { edg
 function heatLayer(store, key, colours) {
   const node = el("canvas");
   let painted = {};
+  let waiting = null;
 
-  function show({ visible }) {
+  function paint() {
     const { [key]: map, work, threshold, overlay, opacity } = store.state;
+    const { visible } = waiting;
+    waiting = null;
     node.style.opacity = map && overlay ? opacity / 100 : 0;
     if (!map || !overlay) return;
     const part = cutTo(grown(visible, 1.6), WHOLE_BOX);
@@ -73,6 +76,12 @@ function heatLayer(store, key, colours) {
     if (painted.threshold === threshold) return;
     painted.threshold = threshold;
     paintHeat(place(node, painted.part), painted.field, threshold / 100, map.strength, colours);
+  }
+
+  /** Opening a painting changes the view several times over, and only the last is worth painting. */
+  function show(view) {
+    if (!waiting) queueMicrotask(paint);
+    waiting = view;
   }
   return { node, show };
 }

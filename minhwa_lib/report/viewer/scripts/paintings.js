@@ -109,7 +109,7 @@ function paintingsRoom(viewer) {
   const [filters, painting] = [filterBar(viewer), stage(viewer)];
   const marking = viewer.desk && markingBar(viewer);
   const controls = [objectPicker(viewer), overlayControls(viewer), deletionPanel(viewer)];
-  const hint = marking && "Drag a box on the painting, to find that detail elsewhere or to name it.";
+  const hint = marking && "Drag a box (with Shift, once zoomed) to find that detail elsewhere, or to name it.";
   const ledge = el(".ledge", {}, controls, el("p.note", {}, hint));
   if (marking) painting.node.append(marking.node);
   const node = el(

@@ -3,9 +3,9 @@
 const ZOOM_STEP = 1.6;
 const EMPTY_TABLE = { work: null, map: null, outlines: [], selection: null, editable: false, drawing: false };
 
-/** The whole of a long scroll in miniature, with the part in view marked. A press on it goes there. */
+/** The whole of a long scroll in miniature, with its outlines and the part in view. A press on it goes there. */
 function overviewStrip(store) {
-  const [image, marker] = [el("span"), el("i")];
+  const [image, ticks, marker] = [el("span"), el("span"), el("i")];
   function go(event) {
     if (!event.buttons) return;
     node.setPointerCapture(event.pointerId);
@@ -13,7 +13,9 @@ function overviewStrip(store) {
     const [x, y] = [(event.clientX - left) / width, (event.clientY - top) / height].map((share) => clamp(share, 0, 1));
     store.set({ x, y });
   }
-  const node = el(".overview", { title: "The whole scroll", onpointerdown: go, onpointermove: go }, image, marker);
+  const listeners = { onpointerdown: go, onpointermove: go };
+  const node = el(".overview", { title: "The whole scroll", ...listeners }, image, ticks, marker);
+  store.watch(["outlines"], ({ outlines }) => put(ticks, outlines.map(({ box }) => place(el("b"), box))));
   store.watch(["work"], ({ work }) => {
     node.hidden = !work || !isLong(work.card.ratio);
     if (node.hidden) return;
@@ -29,6 +31,7 @@ function pane({ sizedBy, messages }, store, mapKey = "map", colours = WARM) {
   const [holder, heat, overview] = [el(), heatLayer(store, mapKey, colours), overviewStrip(store)];
   const sheet = el(".sheet", {}, holder, heat.node);
   const frame = el(".frame", {}, sheet);
+  const wait = el("p.wait", {}, "Preparing the full scan…");
   let layer;
 
   function load() {
@@ -62,7 +65,8 @@ function pane({ sizedBy, messages }, store, mapKey = "map", colours = WARM) {
     load();
   });
   store.watch(["work", "zoom", "x", "y", mapKey, "threshold", "overlay", "opacity"], sizedBy(frame, position));
-  return { node: el(".window", {}, frame, overview.node), frame, sheet, reveal, move: createCamera(frame, store) };
+  const node = el(".window", {}, frame, overview.node, wait);
+  return { node, frame, sheet, reveal, move: createCamera(frame, store) };
 }
 
 /** Add outlines and a selection to a pane. Returns its buttons and their keys. */

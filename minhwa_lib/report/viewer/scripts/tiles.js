@@ -65,12 +65,20 @@ function pictureLayer(work, failed, attributes = {}) {
   const tiles = new Map();
   let view, pyramid, timer;
 
+  /** A desk takes some seconds over a huge scan, the first time. */
+  async function prepare() {
+    node.classList.add("preparing");
+    const found = await work.pyramid().catch(failed);
+    node.classList.remove("preparing");
+    return found;
+  }
+
   async function draw() {
     timer = null;
     if (!view || !preview.naturalWidth || !node.isConnected) return;
     const isSharp = () => view.width * devicePixelRatio <= 1.1 * preview.naturalWidth;
     const hasEveryPixel = preview.naturalWidth >= Math.floor(work.card.frame?.[2]);
-    const found = !isSharp() && !hasEveryPixel && (await (pyramid ??= work.pyramid().catch(failed)));
+    const found = !isSharp() && !hasEveryPixel && (await (pyramid ??= prepare()));
     lay(found ? tilesFor(found, view.visible, view.width * devicePixelRatio) : [], found);
   }
 
