@@ -6,6 +6,7 @@ import random
 from dataclasses import replace
 from urllib.parse import urlencode
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -19,6 +20,7 @@ from minhwa_lib._util.errors import InputError
 from minhwa_lib.report.viewer import Explorer, tiles, widget
 from minhwa_lib.report.viewer.bundle import widget_module
 from minhwa_lib.report.viewer.data import ViewerData
+from minhwa_lib.report.viewer.packing import unpacked
 from minhwa_lib.report.viewer.views import DEFAULT_VIEW
 
 IDS = [f"w{number}" for number in range(COUNT)]
@@ -187,6 +189,25 @@ def test_tiles_stay_within_their_allowance_and_are_never_larger_than_the_scan(wi
     if size := tiles.tiled_size((width, height), width // 4, pixels):
         assert (size[0] - 1) * (size[1] - 1) <= pixels <= tiles.MOST_PIXELS
         assert size == (width, height) or width * height > pixels
+
+
+@pytest.mark.parametrize(("version", "stored_grid", "grid"), [(1, 2, [2, 2]), (2, [1, 4], [1, 4])])
+def test_older_data_is_read_as_todays(tmp_path, version, stored_grid, grid):
+    maps = np.arange(8.0).reshape(4, 2)
+    index = {"format": version, "grid": stored_grid, "objects": OBJECTS[:2], "start": 0, "cards": [{"id": "a-1"}]}
+    files = {
+        "index": index,
+        "search": ["a-1 peony,magpie."],
+        "works/0": {"objects": [0.2, 0.9], "named": [1], "maps": maps},
+    }
+    data = ViewerData(tmp_path)
+    for name, content in files.items():
+        data._write_data(name, content)
+    assert Explorer(tmp_path, fragment="search=magpie").matches == ["a-1"]
+    today = json.loads(data.read("works/0.js"))
+    assert today["grid"] == data.index()["grid"] == grid
+    assert [(each["score"], each["named"]) for each in today["objects"]] == [(0.2, False), (0.9, True)]
+    assert unpacked(today["objects"][1]["map"]).tolist() == [1, 3, 5, 7]
 
 
 def test_the_docstrings_example_runs(tmp_path):

@@ -1,6 +1,7 @@
 """The desk in a browser: the real server and the real decisions, on a planted run."""
 
 import asyncio
+import io
 import re
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import pytest
 from desks_here import desk as desk
 from desks_here import manifest as manifest
 from desks_here import run as run
+from PIL import Image
 from planted_desk import CATS, PLACE, SIZE, TIGERS, WORKS, planted_index
 from planted_viewer import TEXT, show_widget, title
 from planted_viewer import browser as browser
@@ -27,6 +29,7 @@ from minhwa_lib.report.viewer.data import Exhibit, ViewerData
 
 pytestmark = pytest.mark.slow
 
+FRAMED = WORKS - 1  # the one work that is only part of its scan
 STALLS_IN_ITS_SECOND_WRITE = """
 import sys, time
 from contextlib import contextmanager
@@ -54,7 +57,9 @@ serve(Desk(sys.argv[1], "Mina"), 0, lambda address: print(address, flush=True))
 def gallery(run, manifest):
     def work(row):
         card = {"id": f"w{row}", "name": f"Work {row}", "frame": planted_index().frames[row].tolist()}
-        return Exhibit((manifest.parent / "scans" / f"{row}.jpg").read_bytes(), card)
+        with Image.open(manifest.parent / "scans" / f"{row}.jpg") as scan:
+            scan.reduce(4 if row == FRAMED else 1).save(jpeg := io.BytesIO(), "JPEG")
+        return Exhibit(jpeg.getvalue(), card)
 
     about = {"grid": [1, 1], "target": "genre", "classes": [], "objects": [], "start": 0}
     ViewerData(run).write(about, WORKS, work)
@@ -154,7 +159,7 @@ def test_she_types_hangul_judges_with_a_korean_layout_and_the_ranking_learns(pag
     assert marks(desk, judged[-1])[0][2] == pytest.approx([x, y, 200 - x, 180 - y], abs=2)
 
 
-def test_a_dragged_box_is_named_or_sought_and_back_returns_to_it(page, desk, address):
+def test_a_dragged_box_is_named_or_sought_and_tiles_fit_their_frame(page, desk, address):
     page.goto(f"{address}#id=w1")
     expect(page.get_by_label("Draw a box").first).to_be_visible()
     drag(page, (200, 100), (280, 200))
@@ -174,11 +179,15 @@ def test_a_dragged_box_is_named_or_sought_and_back_returns_to_it(page, desk, add
     expect(page.locator(".paintings .selection")).to_be_visible()
     page.go_forward()
     expect(page.get_by_alt_text("Your detail")).to_have_js_property("naturalWidth", 80)
+    assert not [url for url in page.requested if "/tile" in url]  # these previews have every pixel
 
-    page.go_back()
-    for _ in range(2):
-        page.get_by_label("Zoom in").first.click()
-    assert not [url for url in page.requested if "/tile" in url]  # the preview has every pixel
+    page.evaluate(f"location.hash = 'id=w{FRAMED}'")
+    expect(page.locator(".evidence .piece")).to_have_js_property("naturalWidth", SIZE[0])
+    scan, shown = (
+        np.array([*page.locator(f".evidence {part}").bounding_box().values()]) for part in (".piece", ".preview")
+    )
+    in_the_scan = (shown - [*scan[:2], 0, 0]) / np.tile(scan[2:] / SIZE, 2)
+    assert in_the_scan == pytest.approx(planted_index().frames[FRAMED], abs=1)
 
 
 def test_queues_keep_her_place_and_the_export_holds_her_answers(page, desk, address):

@@ -1,6 +1,7 @@
 // The home in JupyterLab: files come through the kernel, and the view lives in the widget's `fragment`.
 
 const IMAGES_KEPT = 1000;
+const MOST_MEGABYTES = 10; // Jupyter's server drops the connection over a much longer message
 
 const blobAddress = (jpeg) => URL.createObjectURL(new Blob([jpeg], { type: "image/jpeg" }));
 
@@ -15,6 +16,9 @@ function fromKernel(model) {
 
   const bytes = (action, given, payload) =>
     new Promise((resolve, reject) => {
+      if (payload?.byteLength > MOST_MEGABYTES * 1e6) {
+        throw new Error(`A notebook takes scans of up to ${MOST_MEGABYTES} MB. “minhwa desk” takes larger ones.`);
+      }
       const ticket = Math.random();
       waiting.set(ticket, { resolve, reject });
       model.send({ ticket, action, arguments: given }, undefined, payload ? [payload] : []);

@@ -18,7 +18,7 @@ function scanReport({ store: view }, { answer }, table) {
     const { frame } = table.store.state.work.card;
     const outlineOf = (box, label) => ({ box: toShares(box, frame), kind: "found", label });
     const outlinesOf = ({ motif, boxes }) => boxes.map((box) => outlineOf(box, motif));
-    table.store.set({ outlines: motifs.flatMap(outlinesOf), selection: null });
+    table.store.set({ outlines: withoutRepeats(motifs.flatMap(outlinesOf)), selection: null });
   }
 
   function chip(found) {
