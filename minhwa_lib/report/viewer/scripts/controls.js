@@ -50,7 +50,8 @@ function objectPicker({ index, store }) {
     const others = work?.objects.slice(named.length) ?? [];
     const guesses = others.filter((object) => object.score >= LIKELY).slice(0, GUESS_CHIPS);
     const rest = menu(others.slice(guesses.length));
-    put(node, group("named", "Catalogued", named), group("guesses", "Guesses", guesses, rest));
+    const none = rest && !guesses.length && el("span.note", {}, "None is likely");
+    put(node, group("named", "Catalogued", named), group("guesses", "Guesses", guesses, none, rest));
   });
   store.watch(["work", "object"], ({ object }) => {
     for (const each of node.querySelectorAll("button")) each.setAttribute("aria-pressed", each.value === object);

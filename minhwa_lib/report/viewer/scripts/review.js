@@ -92,17 +92,23 @@ function reviewRoom(viewer) {
     if (at >= 0 && at < page.total) go(page.name, at);
   }
 
-  async function decide(choice, value) {
+  /** Save an answer, and go on if she is still at that question. */
+  async function save(asked, choice, value) {
+    const { name, items: [item] } = asked;
+    const retry = () => save(asked, choice, value);
+    const next = await desk.decide("decide", { name, key: item.key, choice, value }, `“${item.question}”`, retry);
+    if (page !== asked) return;
+    isBusy = false;
+    if (next) messages.attempt("queue", () => show(next));
+  }
+
+  function decide(choice, value) {
     const [item] = page?.items ?? [];
     if (!item || isBusy) return;
     isBusy = true;
     root.focus({ preventScroll: true });
-    const { name } = page;
     positions.set(item.key, item.position);
-    const retry = () => page.items[0]?.key === item.key && decide(choice, value);
-    const next = await desk.decide("decide", { name, key: item.key, choice, value }, `“${item.question}”`, retry);
-    isBusy = false;
-    if (next && page.name === name) messages.attempt("queue", () => show(next));
+    save(page, choice, value);
   }
 
   function accept() {
