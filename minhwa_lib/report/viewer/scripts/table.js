@@ -34,21 +34,17 @@ function pane({ sizedBy, messages }, store, mapKey = "map", colours = WARM) {
   const wait = el("p.wait", {}, "Preparing the full scan…");
   let layer;
 
-  function load() {
-    const { work } = store.state;
-    const failed = (error) => void (work === store.state.work && messages.fail("picture", error.message, reload));
-    layer = work && pictureLayer(work, failed, { alt: titleOf(work.card) });
-    sheet.hidden = !work;
-    put(holder, layer?.node);
-  }
-
-  function reload() {
-    load();
-    position();
+  function load(work) {
+    const retry = () => store.set({ work: { ...store.state.work } }); // in every pane that shows it
+    const failed = (error) => void (work === store.state.work && messages.fail("picture", error.message, retry));
+    const loaded = pictureLayer(work, failed, { alt: titleOf(work.card) });
+    put(holder, loaded.node);
+    return loaded;
   }
 
   function position() {
     if (!store.state.work || !frame.clientWidth || !frame.clientHeight) return;
+    layer ??= load(store.state.work);
     const view = framing(frame, store.state);
     sheet.style.cssText = `translate:${view.left}px ${view.top}px;width:${view.width}px;height:${view.height}px`;
     frame.classList.toggle("zoomed", !view.whole);
@@ -60,9 +56,11 @@ function pane({ sizedBy, messages }, store, mapKey = "map", colours = WARM) {
     if (box && !contains(framing(frame, store.state).visible, box)) store.set(centreOf(box));
   }
 
-  store.watch(["work"], () => {
+  store.watch(["work"], ({ work }) => {
     messages.settle("picture");
-    load();
+    layer = null; // until the pane is in sight
+    sheet.hidden = !work;
+    put(holder);
   });
   store.watch(["work", "zoom", "x", "y", mapKey, "threshold", "overlay", "opacity"], sizedBy(frame, position));
   const node = el(".window", {}, frame, overview.node, wait);
