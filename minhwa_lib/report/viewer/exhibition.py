@@ -57,6 +57,7 @@ class Exhibition:
         self._cards: defaultdict[int, dict[str, Any]] = defaultdict(dict)
         self._details: defaultdict[int, dict[str, Any]] = defaultdict(dict)
         self._surrogates: dict[int, Concatenation] = {}
+        self._frames = study.features.of_preview("box")
         self._sightings: Sightings | None = None
         if len(self._rows) > 1:
             neighbours, similarities = nearest_neighbours(study.features.canvas[self._rows], SIMILAR)
@@ -131,7 +132,7 @@ class Exhibition:
             card |= self._sightings.card(row)
             details |= self._sightings.details(row)
         preview = study.features.previews.one(row).tobytes()
-        card["frame"] = rounded(study.features.of_preview("box").one(row))
+        card["frame"] = rounded(self._frames.one(row))
         return Exhibit(preview, card | self._cards[row], details, self._larger(row, card["frame"], preview))
 
     def write(self, run: Path) -> None:

@@ -6,6 +6,7 @@ function followId({ index, store, source, cards, messages }) {
   const show = (card, details) => store.set({ work: openWork(source, card, details), probe: null, selection: null });
 
   async function openCard(card) {
+    picture(pictureOf(source, card).preview()); // so that it is on its way while the details load
     try {
       show(card, await load(card));
     } catch (error) {
