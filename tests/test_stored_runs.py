@@ -94,5 +94,8 @@ def test_the_explorer_draws_its_maps(stored, page):
     expect(page.locator(".evidence .preview")).to_be_visible()
     expect(page.locator(".evidence figcaption")).to_contain_text("Crane · peaks at")
     expect(page.locator(".plot > p > span")).to_have_text("20 of 196 patches deleted")
-    patch, picture = page.locator(".evidence .gone").first.bounding_box(), page.locator(".evidence .preview").bounding_box()
+    patch, picture = (
+        page.locator(".evidence .gone").first.bounding_box(),
+        page.locator(".evidence .preview").bounding_box(),
+    )
     assert [picture[side] / patch[side] for side in ("width", "height")] == pytest.approx([14, 14], abs=0.1)
