@@ -40,9 +40,9 @@ function objectPicker({ index, store }) {
     const option = ({ column, score }) =>
       el("option", { value: index.objects[column] }, `${objectName(index, column)} ${percent(score)}`);
     const onchange = (event) => chooseObject(store, event.target.value);
-    const blank = el("option", { value: "" }, "Less likely");
+    const blank = el("option", { value: "" }, "More");
     if (!objects.length) return null;
-    return el("select", { "aria-label": "Less likely objects", onchange }, blank, objects.map(option));
+    return el("select", { "aria-label": "More objects", onchange }, blank, objects.map(option));
   }
 
   store.watch(["work"], ({ work }) => {
@@ -50,7 +50,8 @@ function objectPicker({ index, store }) {
     const others = work?.objects.slice(named.length) ?? [];
     const guesses = others.filter((object) => object.score >= LIKELY).slice(0, GUESS_CHIPS);
     const rest = menu(others.slice(guesses.length));
-    put(node, group("named", "Catalogued", named), group("guesses", "Guesses", guesses, rest));
+    const none = rest && !guesses.length && el("span.note", {}, "None is likely");
+    put(node, group("named", "Catalogued", named), group("guesses", "Guesses", guesses, none, rest));
   });
   store.watch(["work", "object"], ({ object }) => {
     for (const each of node.querySelectorAll("button")) each.setAttribute("aria-pressed", each.value === object);

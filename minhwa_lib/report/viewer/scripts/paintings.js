@@ -6,6 +6,7 @@ function followId({ index, store, source, cards, messages }) {
   const show = (card, details) => store.set({ work: openWork(source, card, details), probe: null, selection: null });
 
   async function openCard(card) {
+    picture(pictureOf(source, card).preview()); // so that it is on its way while the details load
     try {
       show(card, await load(card));
     } catch (error) {
@@ -109,7 +110,7 @@ function paintingsRoom(viewer) {
   const [filters, painting] = [filterBar(viewer), stage(viewer)];
   const marking = viewer.desk && markingBar(viewer);
   const controls = [objectPicker(viewer), overlayControls(viewer), deletionPanel(viewer)];
-  const hint = marking && "Drag a box on the painting, to find that detail elsewhere or to name it.";
+  const hint = marking && "Drag a box (with Shift, once zoomed) to find that detail elsewhere, or to name it.";
   const ledge = el(".ledge", {}, controls, el("p.note", {}, hint));
   if (marking) painting.node.append(marking.node);
   const node = el(
