@@ -66,3 +66,7 @@ def test_check_withholds_its_all_clear_for_a_picture_that_is_passed_over(tmp_pat
     report = "\n".join(check_manifest(tmp_path / "m.yml"))
     assert "passed over for their format: 'b.CR2';" in report
     assert "No problems" not in report
+
+
+def test_a_joint_work_is_no_spelling_of_one_of_its_painters(manifest):
+    assert not list(doubts(load_corpus(manifest("artist: x", ["김홍도(金弘道)", "김홍도(金弘道), 이명기(李命基)"]))))

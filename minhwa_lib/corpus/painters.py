@@ -65,6 +65,8 @@ def _name_keys(name: str) -> set[str]:
     text = without_dates(name)
     korean = set(re.findall(f"[{HANGUL}]{{2,}}|[{HANJA}]{{2,}}", text))
     unbracketed = re.sub(r"\([^?]*?\)", " ", text)
+    if re.search(rf"[{HANGUL}]\s*[,;·/&]\s*[{HANGUL}]", unbracketed):  # a joint work is by neither painter alone
+        korean = {" ".join(sorted(korean))}
     words = [word for word in re.findall(r"[a-z]+|[0-9]+[a-z]+|\?", unbracketed) if word not in _TITLES]
     # A bare number tells painters apart, unless it is a year.
     numbers = re.findall(r"\b\d{1,3}\b", unbracketed)
