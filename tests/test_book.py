@@ -247,7 +247,7 @@ def test_search_points_at_a_motif_given_by_word_box_or_cut_out(run, manifest, tm
     crops = pd.read_csv(manifest.parent / "crops.csv")
     motif = crops["objects"].mode()[0]
     painting, *box = crops.loc[crops["objects"] == motif, ["painting", "x", "y", "width", "height"]].iloc[0]
-    scan, (x, y, width, height) = manifest.parent / "images" / f"{painting}.jpg", box
+    scan, (x, y, width, height) = manifest.parent / "images" / f"{painting}.jpg", map(int, box)
     Image.open(scan).crop((x, y, x + width, y + height)).save(tmp_path / "detail.png")
     shown = pd.read_csv(manifest.parent / "paintings.csv", index_col="id")["objects"].str.contains(motif)
     by_box = search(run, scan, box=box, top=5)

@@ -16,6 +16,7 @@ LEAN = {
     "captions": [f"{field}_en" for field in ("summary", "composition", "keyword")],
     "inventory": {"objects": "objects"},
     "crops": None,
+    "find_frames": False,  # much of a museum's planted look is in its mounts
 }
 PLANTED = {
     "as the paper says": {"genre_from": "arrangement", "era_look": "museum", "captions": "informative"},
