@@ -2,7 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 OUT ?= _build/demo
 INSTALL := $(BIN)/pip install -q -c constraints.txt
-PYTEST := $(BIN)/pytest -q -n 2 --dist loadfile
+# Two workers share the cores, so their idle threads must sleep and not spin.
+PYTEST := OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
 
 .PHONY: book test quick lint bench lock
 
