@@ -48,7 +48,8 @@ class Patterns:
             motif = self._study.motifs.glossary.find(str(name))
             other_names = [each for each in (motif.korean, motif.hanja, motif.english) if each != name] if motif else []
             rows.append((f"{name}\n{' '.join(other_names)}".strip(), works, motif.meaning if motif else ""))
-        return pd.DataFrame(rows, columns=["Motif", "Works", "Traditional meaning (model-written)"])
+        table = pd.DataFrame(rows, columns=["Motif", "Works", "Traditional meaning (model-written)"])
+        return table if table.iloc[:, -1].any() else table.iloc[:, :-1]
 
     def _leads(self, traits: pd.DataFrame, allowed: np.ndarray) -> dict[tuple[str, str], Estimate]:
         design = self._study.design
