@@ -3,7 +3,7 @@ BIN := .venv/bin
 OUT ?= _build/demo
 INSTALL := $(BIN)/pip install -q -c constraints.txt
 # Two workers share the cores, so their idle threads must sleep and not spin.
-PYTEST := OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
+PYTEST := OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
 
 .PHONY: book test quick lint bench lock
 

@@ -3,8 +3,10 @@ from pathlib import Path
 
 import pytest
 import yaml
+from filelock import FileLock
 from hypothesis import settings
 
+from minhwa_lib import Study
 from minhwa_lib.corpus.generated import DemoOptions
 from minhwa_lib.corpus.loading import DEMO
 from minhwa_lib.demo.generate import generate
@@ -41,6 +43,11 @@ def make_collection(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def small():
-    """The options of the collection that most tests share, so that its pictures are encoded once."""
-    return {"paintings": 90, "genres": 4, "crops_per_painting": 1.5}
+def small(make_collection, cache):
+    """The options of the collection that most tests share. One worker encodes it, and the other waits."""
+    options = {"paintings": 90, "genres": 4, "crops_per_painting": 1.5}
+    with FileLock(cache / "small.lock"):
+        study = Study(make_collection(options, captions=["keyword_en"]))
+        study.features.encode(crops=True, regions=True)
+        _ = study.motifs.scores, study.captions.fields("genre")
+    return options

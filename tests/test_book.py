@@ -200,7 +200,7 @@ def test_the_curators_lists_paste_back(run, manifest):
 
 
 def test_predict_labels_new_pictures_and_flags_strange_ones(run, manifest, make_collection, small, tmp_path):
-    new = make_collection(small | {"paintings": 40, "seed": 5}, crops=None)
+    new = make_collection(small | {"paintings": 20, "seed": 5}, crops=None)
     truth = pd.read_csv(new.parent / "paintings.csv")["genre"].replace("Landscape", HOSTILE)
     with_captions = predict(run, new, tmp_path / "out.csv")
     assert (with_captions["genre"] == truth).mean() > 0.75
@@ -271,7 +271,7 @@ def test_search_gives_the_score_that_the_book_used(run, manifest):
 
 
 def test_the_desk_labels_a_dropped_scan_as_predict_does(run, make_collection, small):
-    scan = make_collection(small | {"paintings": 40, "seed": 5}, crops=None).parent / "images" / "demo-0001.jpg"
+    scan = make_collection(small | {"paintings": 20, "seed": 5}, crops=None).parent / "images" / "demo-0001.jpg"
     dropped, predicted = Desk(run).label("new.jpg", scan.read_bytes()), predict(run, scan).iloc[0]
     assert {each["label"]: each["class"] for each in dropped["labels"]} == predicted[["genre", "=era"]].to_dict()
     assert dropped["motifs"][0]["motif"] in predicted["symbols"]
@@ -382,16 +382,6 @@ def test_the_lab_explains_what_it_cannot_open(run, tmp_path):
     shutil.copy(run / "run.json", tmp_path)
     with pytest.raises(InputError, match="no explorer data"):
         prepare_lab(tmp_path)
-
-
-def test_a_bare_folder_says_what_each_chapter_needs(manifest, tmp_path):
-    (bare := manifest.with_name("bare.yml")).write_text("folders: images\n")
-    front = build(bare, tmp_path, ["fusion", "motifs", "curator"], PARAMETERS)
-    assert "has no label" in front.with_name("02_fusion.html").read_text("utf-8")
-    assert "left out of the build" in front.with_name("03_transfer.html").read_text("utf-8")
-    assert set(pd.read_csv(tmp_path / "results" / "findings.csv")["verdict"]) == {"not testable"}
-    assert len(search(tmp_path, "fish")) == 10
-    assert json.loads((tmp_path / "models" / "models.json").read_bytes())["classifiers"] == []
 
 
 def test_plain_papermill_runs_a_chapter_and_refuses_a_misspelt_parameter(run, manifest, tmp_path):

@@ -12,6 +12,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
+from PIL.PngImagePlugin import PngImageFile
 
 from minhwa_lib import InputError, load_corpus
 from minhwa_lib.corpus.images import Picture, load_picture
@@ -93,9 +94,9 @@ def test_cells_go_by_script_and_an_empty_one_is_absent():
 
 
 def test_a_file_is_decoded_once_and_only_new_bytes_cost_again(tmp_path, monkeypatch):
-    decoded, open_image = [], Image.open
+    decoded, prepare = [], PngImageFile.load_prepare
     monkeypatch.setattr(
-        Image, "open", lambda file, **options: decoded.append(Path(file.name).name) or open_image(file, **options)
+        PngImageFile, "load_prepare", lambda png: decoded.append(Path(png.fp.name).name) or prepare(png)
     )
     monkeypatch.setenv("MINHWA_CACHE", str(tmp_path / "cache"))
     Image.new("RGB", (60, 60), "red").save(tmp_path / "a.png")

@@ -19,7 +19,7 @@ from minhwa_lib import InputError, build
 from minhwa_lib.analysis.claims import declarations
 from minhwa_lib.cli import one_value_per_option
 from minhwa_lib.publish.chapters import Chapter, all_chapters
-from minhwa_lib.publish.pages import LACKS, for_the_lab, for_the_page, tagged
+from minhwa_lib.publish.pages import LACKS, WIDGET, for_the_lab, for_the_page, tagged
 from minhwa_lib.report import figures, tables
 
 PUBLIC_MODULES = ["minhwa_lib", *(f"minhwa_lib.{name}" for name in ("models", "study", "report", "deploy"))]
@@ -57,6 +57,11 @@ def test_a_skipped_section_gives_its_reason_once_and_promises_no_more():
     cells = [new_markdown_cell("## Boxes"), skipped(), new_markdown_cell("The next table shows"), skipped()]
     page = for_the_page(new_notebook(cells=[*cells, new_markdown_cell("## More"), skipped()]))
     assert [cell.source or len(cell.outputs) for cell in page.cells] == ["## Boxes", 1, "## More", 1]
+
+
+def test_a_progress_bar_leaves_nothing_on_the_page():
+    bar = new_output("display_data", {WIDGET: {"model_id": "1"}, "text/plain": "Output()"})
+    assert for_the_page(new_notebook(cells=[new_code_cell(outputs=[bar])])).cells[0].outputs == []
 
 
 @given(st.text(max_size=20), st.integers())

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from chapters_here import run_chapters, verdicts_of
 
-from minhwa_lib import InputError, Study, predict, search
+from minhwa_lib import InputError, Study, build, predict, search
 from minhwa_lib.features.extraction import shelf_of
 from minhwa_lib.ingest.check import check_manifest
 from minhwa_lib.publish.chapters import all_chapters
@@ -83,6 +83,16 @@ def test_with_no_named_object_the_claims_rest_on_detected_motifs(make_collection
     assert "not testable" not in set(verdicts_of(tmp_path)[["evidence_is_faithful", "inventory_is_insufficient"]])
     # The chapter says so, and then Findings beside each of its two verdicts.
     assert capsys.readouterr().out.count("motifs that a model detected") >= 3
+
+
+def test_a_bare_folder_says_what_each_chapter_needs(make_collection, small, tmp_path):
+    (bare := make_collection(small).with_name("bare.yml")).write_text("folders: images\n")
+    front = build(bare, tmp_path, ["fusion", "motifs", "curator"], {"resamples": 200, "device": "cpu"})
+    assert "has no label" in front.with_name("02_fusion.html").read_text("utf-8")
+    assert "left out of the build" in front.with_name("03_transfer.html").read_text("utf-8")
+    assert set(pd.read_csv(tmp_path / "results" / "findings.csv")["verdict"]) == {"not testable"}
+    assert len(search(tmp_path, "fish")) == 10
+    assert json.loads((tmp_path / "models" / "models.json").read_bytes())["classifiers"] == []
 
 
 def test_an_edited_encoder_gets_features_of_its_own_and_a_wrong_one_an_error(make_collection, tmp_path):

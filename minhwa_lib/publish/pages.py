@@ -10,6 +10,7 @@ from pybtex.database import parse_file
 from minhwa_lib._util.resources import SHIPPED
 
 LACKS = '<div class="minhwa note lacks'
+WIDGET = "application/vnd.jupyter.widget-view+json"
 _ROLE = re.compile(r"\{(term|doc|cite:[pt])\}`([^`<]+?)(?:\s*<[^`]+>)?`")
 
 
@@ -65,10 +66,12 @@ def _shown_outputs(cell: NotebookNode, reasons: set[str]) -> list[NotebookNode]:
         markup = _markup(output)
         if output.output_type == "error" or output.get("name") == "stderr" or markup in reasons:
             continue
+        if WIDGET in output.get("data", {}) and not markup:  # such as a progress bar
+            continue
         if markup.startswith(LACKS):
             reasons.add(markup)
         if "data" in output:
-            output.data = {kind: value for kind, value in output.data.items() if "jupyter.widget" not in kind}
+            output.data = {kind: value for kind, value in output.data.items() if kind != WIDGET}
         shown.append(output)
     return shown
 
