@@ -30,8 +30,8 @@ INT8, FP32 = Runtime("cpu", "int8"), Runtime("cpu", "fp32")
 
 
 @pytest.fixture(scope="module")
-def pictures(make_collection, small):
-    yield load_corpus(make_collection(small)).pictures[:6]
+def pictures(make_collection):
+    yield load_corpus(make_collection({"paintings": 6, "genres": 2})).pictures
     unload_networks()
 
 

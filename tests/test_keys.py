@@ -74,6 +74,15 @@ def test_what_has_no_key_is_computed_every_time():
     assert cached(draw, lock)["x"] != cached(draw, lock)["x"]
 
 
+def transposed(size):
+    return {"x": np.ones((size, size + 1)).T}
+
+
+def test_a_fresh_result_is_laid_out_as_a_stored_one(tmp_path, monkeypatch):
+    monkeypatch.setenv("MINHWA_CACHE", str(tmp_path))
+    assert cached(transposed, 2)["x"].strides == cached(transposed, 2)["x"].strides
+
+
 @pytest.mark.slow
 def test_another_process_makes_the_same_keys():
     keys = "fingerprint(out_of_fold, Concatenation(), Blend(), shelf_of(Preview()).shelf)"

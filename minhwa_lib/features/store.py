@@ -81,6 +81,7 @@ def cached(function: Callable[..., Arrays], *arguments: object, shelf: str = "re
     store = Store(shelf)
     arrays = store.get(key)
     if arrays is None:
-        arrays = function(*arguments)
+        # Laid out as the store gives them back, since the order in memory changes how sums are rounded.
+        arrays = {name: np.require(array, requirements="C") for name, array in function(*arguments).items()}
         store.put(key, arrays)
     return arrays
