@@ -16,8 +16,8 @@ LEAN = {
     "captions": [f"{field}_en" for field in ("summary", "composition", "keyword")],
     "inventory": {"objects": "objects"},
     "crops": None,
-    "find_frames": False,  # much of a museum's planted look is in its mounts
 }
+UNCUT = LEAN | {"find_frames": False}  # much of a museum's planted look is in its mounts
 PLANTED = {
     "as the paper says": {"genre_from": "arrangement", "era_look": "museum", "captions": "informative"},
     "the opposite": {"genre_from": "inventory", "era_look": "independent", "captions": "noise"},
@@ -31,7 +31,7 @@ def runs(make_collection, tmp_path_factory):
         # No verdict here reads the motif maps, and their regions would take most of the time.
         patch.setattr(Motifs, "on_patch_grid", lambda self, words: np.zeros((240, 14, 14, len(words))))
         for name, truths in PLANTED.items():
-            run_chapters(make_collection({"paintings": 240, "genres": 6, **truths}, **LEAN), folders[name], CHAPTERS)
+            run_chapters(make_collection({"paintings": 240, "genres": 6, **truths}, **UNCUT), folders[name], CHAPTERS)
     return folders
 
 
@@ -46,7 +46,7 @@ def test_a_verdict_follows_the_planted_truth_both_ways(verdicts, claim):
 
 
 def test_the_audit_finds_a_leak_only_where_there_is_one(verdicts, make_collection, tmp_path):
-    leaky = make_collection({"paintings": 240, "genres": 6, "leak": True}, **LEAN)
+    leaky = make_collection({"paintings": 240, "genres": 6, "leak": True}, **UNCUT)
     run_chapters(leaky, tmp_path, ("dataset", "findings"))
     assert verdicts_of(tmp_path)["masks_do_not_leak"] == "contradicted"
     assert [verdicts[name]["masks_do_not_leak"] for name in PLANTED] == ["supported", "supported"]

@@ -23,7 +23,7 @@ jobs:
       - run: playwright install chromium
       - if: runner.os == 'Linux'
         run: ruff check . && ruff format --check . && mypy && lint-imports
-      - run: pytest -q -n 2 --dist loadfile
+      - run: pytest -q -n 2 --dist loadfile --no-loadscope-reorder
 
   publish:
     if: github.event_name == 'push'

@@ -19,4 +19,4 @@ jobs:
       - run: pip install -e ".[dev]"
       - run: pip freeze --exclude-editable
       - run: playwright install chromium
-      - run: pytest -q -n 2 --dist loadfile
+      - run: pytest -q -n 2 --dist loadfile --no-loadscope-reorder
